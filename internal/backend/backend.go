@@ -1,0 +1,138 @@
+// Package backend is the interface between package gpu and whatever runs the
+// kernels: the CUDA driver or the simulator.
+//
+// Package gpu checks arguments, shapes and lifetimes first, so a back end may
+// trust what it is given. Every method is safe from any goroutine, except that
+// calls on one Stream do not overlap.
+package backend
+
+import (
+	"time"
+	"unsafe"
+
+	"github.com/warptest/warptest/internal/source"
+)
+
+// Ptr is an address as a kernel sees it.
+type Ptr uint64
+
+// MemoryKind says where an allocation lives.
+type MemoryKind int
+
+// The kinds of memory.
+const (
+	DeviceMemory MemoryKind = iota
+	PinnedMemory
+	ManagedMemory
+)
+
+func (k MemoryKind) String() string {
+	return [...]string{"device", "pinned", "managed"}[k]
+}
+
+// An Allocation is Size usable bytes with Margin bytes on either side.
+// Copies may touch the margins; kernels should not.
+type Allocation struct {
+	Kind   MemoryKind
+	Ptr    Ptr
+	Host   unsafe.Pointer // the same bytes as Go sees them; nil for device memory
+	Size   int
+	Margin int
+}
+
+// A Device is one GPU or the simulator. It lives as long as the process.
+type Device interface {
+	Properties() Properties
+	// Start readies the device for the methods below. It may be called many times.
+	Start() error
+
+	Alloc(kind MemoryKind, size, margin int) (Allocation, error)
+	// Free waits for queued work first.
+	Free(Allocation) error
+	// Write and Read finish before they return and wait for no stream.
+	Write(dst Ptr, src []byte) error
+	Read(dst []byte, src Ptr) error
+	// MarkUnwritten has reads of the range reported, where the device can see them.
+	MarkUnwritten(p Ptr, size int)
+
+	// Compile builds a file and describes the kernels named, instantiating templates.
+	Compile(file *source.File, kernels []string) (*Image, error)
+	Load(*Image) (Module, error)
+	// LoadBinary loads a cubin, fatbin or PTX file.
+	LoadBinary(name string, data []byte) (Module, *Image, error)
+
+	NewStream() (Stream, error)
+	NewEvent() (Event, error)
+	// FlushProfile hands an attached profiler its records.
+	FlushProfile() error
+}
+
+// A Module is a loaded Image with its own copy of the image's variables.
+type Module interface {
+	// Function finds a kernel. The signature may come from another image of the same file.
+	Function(symbol string, signature *Signature) (Function, error)
+	Variable(symbol string) (p Ptr, size int, err error)
+	Close() error
+}
+
+// A Function is something a stream can run on packed arguments. How and where
+// it runs is the back end's business, so it need not be a single kernel.
+type Function interface {
+	Limits() FunctionLimits
+	Bind(Call) (Launch, error)
+}
+
+// FunctionLimits are one kernel's own limits, which can be below the device's.
+type FunctionLimits struct {
+	MaxThreadsPerBlock int
+	StaticSharedBytes  int
+}
+
+// A Call is a legal launch shape, with no zero extent, and checked arguments.
+type Call struct {
+	Grid, Block [3]int
+	SharedBytes int
+	// Args is laid out as the signature says.
+	Args []byte
+	// Declaration and Allowed serve a back end that makes findings.
+	Declaration source.Declaration
+	Allowed     []Class
+}
+
+// A Launch is a Function with its Call. Only its own back end looks inside.
+type Launch any
+
+// A Stream runs work in order. Queued work has happened only after Sync.
+type Stream interface {
+	// Launch must not allocate on a GPU: it is the hot path.
+	Launch(Launch) error
+	Copy(dst, src Ptr, size int) error
+	Fill(dst Ptr, value byte, size int) error
+	Prefetch(p Ptr, size int, toHost bool) error
+	Record(Event) error
+	Wait(Event) error
+	Sync() error
+	// TakeOutput returns what finished kernels have printed since the last call.
+	TakeOutput() string
+
+	BeginCapture() error
+	EndCapture() (Graph, error)
+	Replay(Graph) error
+
+	// Handle is the stream as host code beside the back end names it.
+	Handle() uintptr
+	Close() error
+}
+
+// An Event is a point in a stream.
+type Event interface {
+	Sync() error
+	// Since is the device time from start to this event; both have happened.
+	Since(start Event) (time.Duration, error)
+	Close() error
+}
+
+// A Graph is captured work, ready to replay.
+type Graph interface {
+	Close() error
+}

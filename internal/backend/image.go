@@ -1,0 +1,31 @@
+package backend
+
+import "github.com/warptest/warptest/internal/source"
+
+// An Image is a compiled file.
+type Image struct {
+	// Path is the compiled file, in the cache. It is empty for a ready binary.
+	Path   string
+	Source *source.File // nil for a ready binary
+	// Kernels maps each kernel's demangled declaration to its symbol.
+	Kernels map[string]string
+	// Variables maps each variable's source name to its symbol.
+	Variables map[string]string
+	// Signatures describe the kernels asked for, in order; for a ready binary, all of them.
+	Signatures []*Signature
+}
+
+// A Signature is a kernel's parameter list and the image it was learnt from.
+type Signature struct {
+	source.Signature
+	Image *Image
+}
+
+// NewImage describes a compiled file from its symbol table.
+func NewImage(path string, file *source.File, symbols *source.Symbols) *Image {
+	image := &Image{Path: path, Source: file, Kernels: symbols.Kernels, Variables: symbols.Variables}
+	for _, signature := range symbols.Signatures {
+		image.Signatures = append(image.Signatures, &Signature{signature, image})
+	}
+	return image
+}

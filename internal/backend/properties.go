@@ -1,0 +1,25 @@
+package backend
+
+// Properties describe a device.
+type Properties struct {
+	// Spec opens this device: "gpu:0" or "sim".
+	Spec string
+	// Name is the card's name, or "sim".
+	Name string
+	// Major and Minor are the compute capability.
+	Major, Minor    int
+	Multiprocessors int
+	MemoryBytes     int64
+	L2Bytes         int
+	// PeakBytesPerSecond is the memory's theoretical bandwidth, or 0 if unknown.
+	PeakBytesPerSecond float64
+
+	WarpSize           int
+	MaxThreadsPerBlock int
+	MaxBlock, MaxGrid  [3]int
+	// MaxSharedBytes is the most shared memory a block can have, static and dynamic together.
+	MaxSharedBytes int
+
+	// HasClock reports whether the device can time its work. The simulator cannot.
+	HasClock bool
+}

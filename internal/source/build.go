@@ -1,0 +1,162 @@
+package source
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+//go:embed probe.h
+var probeHeader string
+
+// A Recipe is how one back end compiles.
+type Recipe struct {
+	// Key holds everything besides the file that the output depends on.
+	Key    []string
+	Suffix string
+	// Compile compiles unit to output, passing flags to the compiler.
+	Compile func(scratch, unit string, flags []string, output string) error
+}
+
+// kernelName admits a qualified name with template arguments and a parameter list.
+var kernelName = regexp.MustCompile(`^\s*[\pL_:][\pL\w:$]*\s*(<[^;{}#"\n]*>)?\s*(\([^;{}#"\n]*\))?\s*$`)
+
+// Build compiles the file together with a probe for each of kernels, and returns the cached result.
+func (f *File) Build(recipe Recipe, kernels []string) (string, error) {
+	for _, name := range kernels {
+		if !kernelName.MatchString(name) {
+			return "", f.UnknownKernel(name)
+		}
+	}
+	path, err := f.build(recipe, kernels)
+	var refusal *CompileError
+	if !errors.As(err, &refusal) {
+		return path, err
+	}
+	if len(kernels) == 0 {
+		return "", fmt.Errorf("%s does not compile; %w", f.Name(), refusal)
+	}
+	// Tell a fault in the file from a fault in a name.
+	if _, err := f.Build(recipe, nil); err != nil {
+		return "", err
+	}
+	if len(kernels) == 1 {
+		return "", f.explainName(kernels[0], refusal)
+	}
+	for _, name := range kernels {
+		if _, err := f.Build(recipe, []string{name}); err != nil {
+			return "", err
+		}
+	}
+	return "", refusal
+}
+
+func (f *File) build(recipe Recipe, kernels []string) (string, error) {
+	probes := probeCalls(kernels)
+	key := slices.Concat(recipe.Key, []string{probeHeader, probes}, f.flags(""))
+	for _, part := range f.Parts {
+		key = append(key, part.Name, part.Path, part.Text)
+	}
+	return Cached(key, recipe.Suffix, func(scratch, output string) error {
+		root := filepath.Join(scratch, "src")
+		unit := filepath.Join(scratch, "unit.cu")
+		files := map[string]string{
+			unit: probeHeader + "#include \"src" + f.Parts[0].Path + "\"\n" + probes,
+		}
+		for _, part := range f.Parts {
+			files[root+part.Path] = "#line 1 " + quote(part.Name) + "\n" + part.Text + "\n"
+		}
+		if err := writeAll(files, f.dirs(root)); err != nil {
+			return fmt.Errorf("copy %s for the compiler: %w; set TMPDIR to a folder with room", f.Name(), err)
+		}
+		err := recipe.Compile(scratch, unit, f.flags(root), output)
+		if refusal := (*CompileError)(nil); errors.As(err, &refusal) {
+			refusal.Output = withoutScratch(refusal.Output, scratch)
+		}
+		return err
+	})
+}
+
+func (f *File) flags(root string) []string {
+	var flags []string
+	for _, define := range f.defines {
+		flags = append(flags, "-D"+define)
+	}
+	for _, dir := range f.dirs(root) {
+		flags = append(flags, "-I"+dir)
+	}
+	return flags
+}
+
+func (f *File) dirs(root string) []string {
+	var dirs []string
+	for _, dir := range f.searchDirs {
+		dirs = append(dirs, root+dir)
+	}
+	return dirs
+}
+
+func probeCalls(kernels []string) string {
+	var text strings.Builder
+	for i, name := range kernels {
+		address := name
+		if open := parameterListStart(name); open >= 0 {
+			address = fmt.Sprintf("static_cast<void (*)%s>(%s)", name[open:], name[:open])
+		}
+		fmt.Fprintf(&text, "#line 1 \"kernel name\"\nvoid* warptest_probe_%d = warptest::probe<%d, %s>(%s);\n",
+			i, i, address, address)
+	}
+	return text.String()
+}
+
+// parameterListStart finds the list that picks one overload, as in "scale(float*, int)".
+func parameterListStart(name string) int {
+	depth := 0
+	for i, c := range name {
+		switch {
+		case c == '<':
+			depth++
+		case c == '>':
+			depth--
+		case c == '(' && depth == 0:
+			return i
+		}
+	}
+	return -1
+}
+
+func quote(name string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(name) + `"`
+}
+
+func writeAll(files map[string]string, dirs []string) error {
+	for path := range files {
+		dirs = append(dirs, filepath.Dir(path))
+	}
+	for _, dir := range dirs {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+	}
+	for path, text := range files {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withoutScratch drops what a compiler says about our generated files.
+func withoutScratch(output, scratch string) string {
+	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool {
+		return strings.Contains(line, scratch+"/unit.cu") &&
+			(strings.Contains(line, " from ") || strings.Contains(line, "detected in the compilation"))
+	})
+	output = strings.NewReplacer(scratch+"/src", "", scratch+"/", "").Replace(strings.Join(lines, "\n"))
+	return strings.TrimSpace(output)
+}

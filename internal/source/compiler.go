@@ -1,0 +1,110 @@
+package source
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// A Compiler is an nvcc or a g++ that has been seen to run.
+type Compiler struct {
+	Path string
+	// Version is what --version prints; it is part of every cache key.
+	Version string
+}
+
+// FindGXX finds the compiler for the simulator.
+func FindGXX() (*Compiler, error) {
+	compiler, err := find("WARPTEST_GXX", "g++")
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, errors.New("the simulator needs g++ and none is on the PATH; " +
+			"install it (apt install g++, dnf install gcc-c++) or set WARPTEST_GXX")
+	}
+	if err == nil && strings.Contains(compiler.Version, "clang") {
+		return nil, fmt.Errorf("%s is clang and the simulator needs GCC; set WARPTEST_GXX to a real g++", compiler.Path)
+	}
+	return compiler, err
+}
+
+// FindNVCC finds the compiler for a GPU.
+func FindNVCC() (*Compiler, error) {
+	var places []string
+	for _, variable := range []string{"CUDA_HOME", "CUDA_PATH"} {
+		if dir := os.Getenv(variable); dir != "" {
+			places = append(places, filepath.Join(dir, "bin", "nvcc"))
+		}
+	}
+	places = append(places, "nvcc", "/usr/local/cuda/bin/nvcc")
+	if dir, err := os.UserCacheDir(); err == nil {
+		// Where scripts/toolkit.sh installs.
+		places = append(places, filepath.Join(dir, "warptest-toolkit", "bin", "nvcc"))
+	}
+	compiler, err := find("WARPTEST_NVCC", places...)
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, errors.New("compiling for a GPU needs nvcc, and none is in $CUDA_HOME, on the PATH or in /usr/local/cuda; " +
+			"install the CUDA toolkit (`make toolkit` in warptest's checkout does it with conda), " +
+			"set WARPTEST_NVCC, or use WARPTEST_DEVICE=sim")
+	}
+	return compiler, err
+}
+
+func find(override string, places ...string) (*Compiler, error) {
+	if name := os.Getenv(override); name != "" {
+		path, err := exec.LookPath(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s=%s is not a program; correct or unset it", override, name)
+		}
+		return identify(path)
+	}
+	for _, place := range places {
+		if path, err := exec.LookPath(place); err == nil {
+			return identify(path)
+		}
+	}
+	return nil, exec.ErrNotFound
+}
+
+var versions sync.Map // by path
+
+func identify(path string) (*Compiler, error) {
+	version, known := versions.Load(path)
+	if !known {
+		output, err := exec.Command(path, "--version").CombinedOutput()
+		if err != nil {
+			return nil, fmt.Errorf("%s --version failed: %w: %s; repair or reinstall it", path, err, bytes.TrimSpace(output))
+		}
+		version = string(output)
+		versions.Store(path, version)
+	}
+	return &Compiler{Path: path, Version: version.(string)}, nil
+}
+
+// A CompileError is a compiler's refusal, with its own files and lines.
+type CompileError struct {
+	Compiler string
+	Output   string
+}
+
+func (e *CompileError) Error() string {
+	return e.Compiler + " says:\n" + e.Output
+}
+
+// Run runs the compiler with its temporary files under scratch.
+func (c *Compiler) Run(scratch string, args ...string) error {
+	command := exec.Command(c.Path, args...)
+	command.Env = append(os.Environ(), "TMPDIR="+scratch, "LC_ALL=C")
+	output, err := command.CombinedOutput()
+	var exit *exec.ExitError
+	if errors.As(err, &exit) && exit.Exited() {
+		return &CompileError{Compiler: filepath.Base(c.Path), Output: string(bytes.TrimSpace(output))}
+	}
+	if err != nil {
+		return fmt.Errorf("run %s: %w", c.Path, err)
+	}
+	return nil
+}

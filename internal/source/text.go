@@ -1,0 +1,73 @@
+package source
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// decode honours a byte-order mark and leaves other bytes to the compiler,
+// which does not mind what encoding a comment has.
+func decode(data []byte) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
+	if err != nil {
+		return "", err
+	}
+	text := lineEnds.Replace(string(data))
+	if strings.Contains(text, "\x00") {
+		return "", errors.New("it holds NUL bytes, so it is not source text; " +
+			"save it as UTF-8, or name a compiled module .cubin or .fatbin")
+	}
+	return text, nil
+}
+
+var commentOrLiteral = regexp.MustCompile(
+	`//(?:\\\n|[^\n])*|(?s:/\*.*?\*/)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'`)
+
+// blankComments turns comments into spaces, keeping every offset and line.
+func blankComments(text string) string {
+	return commentOrLiteral.ReplaceAllStringFunc(text, func(token string) string {
+		if token[0] != '/' {
+			return token
+		}
+		return blank(token)
+	})
+}
+
+// OnlyCode turns comments and literals into spaces, keeping every offset and line.
+func OnlyCode(text string) string {
+	return commentOrLiteral.ReplaceAllStringFunc(text, blank)
+}
+
+func blank(text string) string {
+	spaces := []byte(text)
+	for i, c := range spaces {
+		if c != '\n' {
+			spaces[i] = ' '
+		}
+	}
+	return string(spaces)
+}
+
+// Closing finds the bracket that closes the parenthesis or brace at code[open], or returns -1.
+func Closing(code string, open int) int {
+	closer := map[byte]byte{'(': ')', '{': '}'}[code[open]]
+	depth := 0
+	for i := open; i < len(code); i++ {
+		switch code[i] {
+		case code[open]:
+			depth++
+		case closer:
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}

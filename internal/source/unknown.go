@@ -1,0 +1,47 @@
+package source
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// UnknownKernel is the error for a name that is no kernel of the file.
+func (f *File) UnknownKernel(name string) error {
+	var names []string
+	for _, d := range f.Declarations() {
+		if d.Template {
+			d.Name += "<...>"
+		}
+		names = append(names, d.Name)
+	}
+	return UnknownKernel(f.Name(), name, names)
+}
+
+// UnknownKernel is the error for a name that is not among a file's kernels.
+func UnknownKernel(file, name string, kernels []string) error {
+	if len(kernels) == 0 {
+		return fmt.Errorf("%s has no kernel %q, nor any other; a kernel is a __global__ function", file, name)
+	}
+	kernels = slices.Compact(slices.Sorted(slices.Values(kernels)))
+	return fmt.Errorf("%s has no kernel %q; its kernels are %s", file, name, strings.Join(kernels, ", "))
+}
+
+// explainName says why a file that compiles alone does not with a probe for name.
+func (f *File) explainName(name string, refusal *CompileError) error {
+	base := strings.TrimPrefix(BaseName(name), "::")
+	matches := slices.DeleteFunc(f.Declarations(), func(d Declaration) bool { return d.Name != base || !d.hasBody })
+	if len(matches) == 0 {
+		return f.UnknownKernel(name)
+	}
+	d := matches[0]
+	switch {
+	case d.Template && !strings.Contains(name, "<"):
+		return fmt.Errorf("%s:%d: kernel %s is a template; give its arguments, as in %q", d.File, d.Line, name, name+"<float>")
+	case !d.Template && len(matches) > 1 && parameterListStart(name) < 0:
+		return fmt.Errorf("%s:%d: kernel %s is overloaded; give its parameter types, as in %q",
+			d.File, d.Line, name, name+"(float*, int)")
+	}
+	return fmt.Errorf("%s:%d: %q names no usable form of this kernel; check its arguments and any #if around it; %w",
+		d.File, d.Line, name, refusal)
+}
