@@ -1,0 +1,70 @@
+package cuda
+
+import (
+	"debug/elf"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/source"
+)
+
+// entryPoint is the bit of an ELF symbol's st_other that marks a kernel.
+const entryPoint = 0x10
+
+// Compile builds a cubin for one compute capability. It needs nvcc, but no GPU.
+// A cubin, unlike PTX, loads on a driver somewhat older than the toolkit.
+func Compile(file *source.File, kernels []string, major, minor int) (*backend.Image, error) {
+	nvcc, err := source.FindNVCC()
+	if err != nil {
+		return nil, err
+	}
+	arch := fmt.Sprintf("sm_%d%d", major, minor)
+	options := []string{"-cubin", "-arch=" + arch, "-std=c++17", "-lineinfo", "--expt-relaxed-constexpr", "-w"}
+	path, err := file.Build(source.Recipe{
+		Key:    slices.Concat(options, []string{nvcc.Version, os.Getenv("NVCC_PREPEND_FLAGS"), os.Getenv("NVCC_APPEND_FLAGS")}),
+		Suffix: ".cubin",
+		Compile: func(scratch, unit string, flags []string, output string) error {
+			err := nvcc.Run(scratch, slices.Concat(options, flags, []string{unit, "-o", output})...)
+			var refusal *source.CompileError
+			if errors.As(err, &refusal) && strings.Contains(refusal.Output, "Unsupported gpu architecture") {
+				return fmt.Errorf("%s cannot compile for this card (%s); set WARPTEST_NVCC to a toolkit that supports it",
+					nvcc.Path, arch)
+			}
+			return err
+		},
+	}, kernels)
+	if err != nil {
+		return nil, err
+	}
+
+	cubin, err := elf.Open(path)
+	if err != nil {
+		return nil, source.DamagedEntry(path, err)
+	}
+	defer cubin.Close()
+	table, err := cubin.Symbols()
+	if err != nil {
+		return nil, source.DamagedEntry(path, err)
+	}
+	symbols, err := file.ReadSymbols(table, source.Classifier{
+		IsKernel:   func(s elf.Symbol) bool { return s.Other&entryPoint != 0 },
+		IsVariable: func(s elf.Symbol) bool { return isVariable(cubin, s) },
+	}, kernels)
+	if err != nil {
+		return nil, err
+	}
+	return backend.NewImage(path, file, symbols), nil
+}
+
+// isVariable picks __device__ and __constant__ variables, and leaves the toolkit's own tables.
+func isVariable(cubin *elf.File, symbol elf.Symbol) bool {
+	if int(symbol.Section) >= len(cubin.Sections) || strings.HasPrefix(symbol.Name, "__") || strings.Contains(symbol.Name, "_INTERNAL_") {
+		return false
+	}
+	section := cubin.Sections[symbol.Section].Name
+	return strings.HasPrefix(section, ".nv.global") || section == ".nv.constant3"
+}

@@ -1,0 +1,124 @@
+//go:build cgo
+
+package cuda
+
+import (
+	"cmp"
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/warptest/warptest/internal/backend"
+)
+
+// A device is one card. Its context is made on first use: listing cards should not cost one each.
+type device struct {
+	handle     int32
+	properties backend.Properties
+	start      func() error
+	context
+	// copies is the stream of Write and Read.
+	copies uintptr
+}
+
+// Devices lists the cards, at least one. Its error is a *NoGPUError.
+func Devices() ([]backend.Device, error) { return devices() }
+
+var devices = sync.OnceValues(func() ([]backend.Device, error) {
+	if err := loadDriver(); err != nil {
+		return nil, err
+	}
+	var count int32
+	result := noContext.call(cuInit, 0)
+	if result == success {
+		result = noContext.call(cuDeviceGetCount, uintptr(unsafe.Pointer(&count)))
+	}
+	if result == success && count == 0 {
+		result = noDevice
+	}
+	var all []backend.Device
+	for i := 0; result == success && i < int(count); i++ {
+		d := &device{}
+		d.start = sync.OnceValue(d.retainContext)
+		result = d.describe(i)
+		all = append(all, d)
+	}
+	if result != success {
+		err := result.asError("start the NVIDIA driver")
+		fix := cmp.Or(err.Fix, "check that nvidia-smi works")
+		err.Fix = ""
+		return nil, &NoGPUError{err.Error(), fix}
+	}
+	return all, nil
+})
+
+// CUdevice_attribute values.
+const (
+	attrMaxThreadsPerBlock = 1
+	attrMaxBlockX          = 2
+	attrMaxGridX           = 5
+	attrWarpSize           = 10
+	attrMultiprocessors    = 16
+	attrMemoryKilohertz    = 36
+	attrMemoryBusBits      = 37
+	attrL2Bytes            = 38
+	attrMajor              = 75
+	attrMinor              = 76
+	attrMaxSharedOptIn     = 97
+)
+
+// describe fills in the properties and returns the first failure.
+func (d *device) describe(ordinal int) (first status) {
+	note := func(result status) { first = cmp.Or(first, result) }
+	note(noContext.call(cuDeviceGet, uintptr(unsafe.Pointer(&d.handle)), uintptr(ordinal)))
+	attribute := func(id int) int {
+		var value int32
+		note(noContext.call(cuDeviceGetAttribute, uintptr(unsafe.Pointer(&value)), uintptr(id), uintptr(d.handle)))
+		return int(value)
+	}
+	var name [256]byte
+	var memory int64
+	note(noContext.call(cuDeviceGetName, uintptr(unsafe.Pointer(&name)), uintptr(len(name)), uintptr(d.handle)))
+	note(noContext.call(cuDeviceTotalMem, uintptr(unsafe.Pointer(&memory)), uintptr(d.handle)))
+
+	const transfersPerCycle = 2
+	d.properties = backend.Properties{
+		Spec:               fmt.Sprint("gpu:", ordinal),
+		Name:               unix.ByteSliceToString(name[:]),
+		Major:              attribute(attrMajor),
+		Minor:              attribute(attrMinor),
+		Multiprocessors:    attribute(attrMultiprocessors),
+		MemoryBytes:        memory,
+		L2Bytes:            attribute(attrL2Bytes),
+		PeakBytesPerSecond: transfersPerCycle * 1e3 * float64(attribute(attrMemoryKilohertz)) * float64(attribute(attrMemoryBusBits)) / 8,
+		WarpSize:           attribute(attrWarpSize),
+		MaxThreadsPerBlock: attribute(attrMaxThreadsPerBlock),
+		MaxSharedBytes:     attribute(attrMaxSharedOptIn),
+		HasClock:           true,
+	}
+	for axis := range 3 {
+		d.properties.MaxBlock[axis] = attribute(attrMaxBlockX + axis)
+		d.properties.MaxGrid[axis] = attribute(attrMaxGridX + axis)
+	}
+	return first
+}
+
+func (d *device) Properties() backend.Properties { return d.properties }
+
+func (d *device) Start() error { return d.start() }
+
+func (d *device) retainContext() error {
+	result := noContext.call(cuDevicePrimaryCtxRetain, uintptr(unsafe.Pointer(&d.context)), uintptr(d.handle))
+	if result == success {
+		result = d.call(cuStreamCreate, uintptr(unsafe.Pointer(&d.copies)), nonBlocking)
+	}
+	return result.check("open " + d.properties.Name)
+}
+
+// FlushProfile is needed because Go exits without running C's exit handlers,
+// in which a profiler would collect its records.
+func (d *device) FlushProfile() error {
+	return cmp.Or(d.call(cuProfilerStop), d.call(cuProfilerStart)).check("flush the profiler")
+}

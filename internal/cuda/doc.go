@@ -1,0 +1,14 @@
+// Package cuda is the back end for real GPUs: the CUDA driver, loaded at run
+// time so that building needs no CUDA header or library.
+//
+// It uses each card's primary context, which a user's own CUDA code shares, and
+// sets it inside every C call, since a goroutine may change threads between two.
+// Streams are non-blocking and capture is relaxed for the same reason.
+package cuda
+
+// A NoGPUError says why no GPU can be used.
+type NoGPUError struct {
+	Cause, Fix string
+}
+
+func (e *NoGPUError) Error() string { return e.Cause + "; " + e.Fix }

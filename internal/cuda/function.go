@@ -1,0 +1,89 @@
+package cuda
+
+/*
+#cgo noescape warptest_launch
+#cgo nocallback warptest_launch
+#include "shim.h"
+*/
+import "C"
+
+import (
+	"cmp"
+	"unsafe"
+
+	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/source"
+)
+
+// CUfunction_attribute values.
+const (
+	funcMaxThreadsPerBlock = 0
+	funcStaticSharedBytes  = 1
+	funcMaxDynamicShared   = 8
+)
+
+// defaultSharedBytes is what a block may have unless its kernel opts in to more.
+const defaultSharedBytes = 48 << 10
+
+type function struct {
+	module  *module
+	handle  uintptr
+	name    string
+	offsets []C.uint
+	limits  backend.FunctionLimits
+}
+
+func (m *module) Function(symbol string, signature *backend.Signature) (backend.Function, error) {
+	f := &function{module: m, name: source.SourceName(symbol)}
+	for _, param := range signature.Params {
+		f.offsets = append(f.offsets, C.uint(param.Offset))
+	}
+	var threads, shared int32
+	result := m.call(cuModuleGetFunction, uintptr(unsafe.Pointer(&f.handle)), m.handle, uintptr(unsafe.Pointer(cString(symbol))))
+	if result == success {
+		result = cmp.Or(
+			m.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&threads)), funcMaxThreadsPerBlock, f.handle),
+			m.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&shared)), funcStaticSharedBytes, f.handle))
+	}
+	if result != success {
+		return nil, result.asError("find kernel " + f.name)
+	}
+	f.limits = backend.FunctionLimits{MaxThreadsPerBlock: int(threads), StaticSharedBytes: int(shared)}
+	return f, nil
+}
+
+func (f *function) Limits() backend.FunctionLimits { return f.limits }
+
+type launch struct {
+	function *function
+	call     *C.warptest_launch_t
+	args     []byte
+}
+
+func (f *function) Bind(c backend.Call) (backend.Launch, error) {
+	if c.SharedBytes+f.limits.StaticSharedBytes > defaultSharedBytes {
+		// The most there is, so that no other launch of this kernel is ever refused.
+		most := f.module.properties.MaxSharedBytes - f.limits.StaticSharedBytes
+		if result := f.module.call(cuFuncSetAttribute, f.handle, funcMaxDynamicShared, uintptr(most)); result != success {
+			return nil, result.asError("give kernel " + f.name + " more shared memory")
+		}
+	}
+	call := &C.warptest_launch_t{
+		context:      C.uintptr_t(f.module.context),
+		function:     C.uintptr_t(f.handle),
+		shared_bytes: C.uint(c.SharedBytes),
+		param_count:  C.uint(len(f.offsets)),
+	}
+	for axis := range 3 {
+		call.grid[axis], call.block[axis] = C.uint(c.Grid[axis]), C.uint(c.Block[axis])
+	}
+	return &launch{f, call, c.Args}, nil
+}
+
+func (l *launch) queue(stream uintptr) error {
+	offsets, args := unsafe.SliceData(l.function.offsets), (*C.char)(unsafe.Pointer(unsafe.SliceData(l.args)))
+	if result := status(C.warptest_launch(l.call, offsets, args, C.uintptr_t(stream))); result != success {
+		return result.asError("launch kernel " + l.function.name)
+	}
+	return nil
+}

@@ -1,0 +1,50 @@
+//go:build cgo
+
+package cuda
+
+import (
+	"unsafe"
+
+	"github.com/warptest/warptest/internal/backend"
+)
+
+type graph struct {
+	context
+	executable uintptr
+	prints     bool
+}
+
+func (s *stream) BeginCapture() error {
+	// A capturing stream cannot be waited for, so it must not be printing's owner.
+	s.finishPrinting()
+	if result := s.call(cuStreamBeginCapture, s.handle, relaxedCapture); result != success {
+		return result.asError("begin a capture")
+	}
+	s.capture = &graph{context: s.context}
+	return nil
+}
+
+func (s *stream) EndCapture() (backend.Graph, error) {
+	g := s.capture
+	s.capture = nil
+	var description uintptr
+	if result := s.call(cuStreamEndCapture, s.handle, uintptr(unsafe.Pointer(&description))); result != success {
+		return nil, result.asError("end a capture")
+	}
+	defer s.call(cuGraphDestroy, description)
+	result := s.call(cuGraphInstantiateWithFlags, uintptr(unsafe.Pointer(&g.executable)), description, 0)
+	return g, result.check("instantiate a graph")
+}
+
+func (s *stream) Replay(captured backend.Graph) error {
+	g := captured.(*graph)
+	replay := func() error { return s.call(cuGraphLaunch, g.executable, s.handle).check("replay a graph") }
+	if g.prints {
+		return s.queuePrinting(replay)
+	}
+	return replay()
+}
+
+func (g *graph) Close() error {
+	return g.call(cuGraphExecDestroy, g.executable).check("destroy a graph")
+}

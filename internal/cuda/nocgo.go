@@ -1,0 +1,10 @@
+//go:build !cgo
+
+package cuda
+
+import "github.com/warptest/warptest/internal/backend"
+
+// Devices reports that the driver is out of reach.
+func Devices() ([]backend.Device, error) {
+	return nil, &NoGPUError{"this program was built without cgo", "build it with CGO_ENABLED=1 and gcc"}
+}

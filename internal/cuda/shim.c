@@ -1,0 +1,39 @@
+#include "shim.h"
+
+uintptr_t warptest_set_current, warptest_launch_kernel;
+__thread int warptest_in_driver;
+
+// Every driver function we call takes only integers and pointers, which travel in the same
+// registers whatever their width, so one prototype serves them all.
+typedef int (*driver_function)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+
+typedef int (*launch_function)(uintptr_t, unsigned, unsigned, unsigned, unsigned, unsigned,
+                               unsigned, unsigned, uintptr_t, void**, void**);
+
+static int enter(uintptr_t context) {
+  warptest_in_driver = 1;
+  return context ? ((int (*)(uintptr_t))warptest_set_current)(context) : 0;
+}
+
+int warptest_call(uintptr_t context, uintptr_t function, const uintptr_t args[6]) {
+  int status = enter(context);
+  if (status == 0) {
+    status = ((driver_function)function)(args[0], args[1], args[2], args[3], args[4], args[5]);
+  }
+  warptest_in_driver = 0;
+  return status;
+}
+
+int warptest_launch(const warptest_launch_t* launch, const unsigned* offsets, char* args,
+                    uintptr_t stream) {
+  void* params[launch->param_count + 1];
+  for (unsigned i = 0; i < launch->param_count; i++) params[i] = args + offsets[i];
+  int status = enter(launch->context);
+  if (status == 0) {
+    status = ((launch_function)warptest_launch_kernel)(
+        launch->function, launch->grid[0], launch->grid[1], launch->grid[2], launch->block[0],
+        launch->block[1], launch->block[2], launch->shared_bytes, stream, params, NULL);
+  }
+  warptest_in_driver = 0;
+  return status;
+}

@@ -1,0 +1,26 @@
+// What the Go side of the driver cannot do for itself. Handles cross as integers.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+  uintptr_t context, function;
+  unsigned grid[3], block[3], shared_bytes, param_count;
+} warptest_launch_t;
+
+// Set once, before any call that has a context.
+extern uintptr_t warptest_set_current, warptest_launch_kernel;
+
+// Makes context current, unless it is 0, and calls a driver function.
+int warptest_call(uintptr_t context, uintptr_t function, const uintptr_t args[6]);
+
+int warptest_launch(const warptest_launch_t* launch, const unsigned* offsets, char* args,
+                    uintptr_t stream);
+
+// Collects what the driver prints until warptest_end_printing, whose result the caller frees.
+int warptest_begin_printing(void);
+char* warptest_end_printing(size_t* size);
+
+// True while this thread is inside a driver call of ours.
+extern __thread int warptest_in_driver;
