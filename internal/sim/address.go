@@ -1,0 +1,120 @@
+package sim
+
+import (
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/source"
+)
+
+// An object is the buffer, array or variable that an address is in or nearest to.
+type object struct {
+	name string
+	// offset is the address's, from the object's start; both it and size are in bytes.
+	offset, size int64
+	// unit is the size of an element, or 0 if that is not known.
+	unit int64
+	// kind says "argument 2", "shared array" or the like.
+	kind  string
+	freed bool
+}
+
+func (o *object) String() string {
+	if o.name == "" {
+		return o.kind
+	}
+	return o.name
+}
+
+func (o *object) inside(bytes uint64) bool {
+	return o.offset >= 0 && o.offset+int64(bytes) <= o.size
+}
+
+// index gives the address as an element of the object.
+func (o *object) index() string {
+	label := o.kind
+	if o.name != "" {
+		label += " (" + o.name + ")"
+	}
+	if o.unit == 0 {
+		return fmt.Sprintf("%s, byte %d of %d", label, o.offset, o.size)
+	}
+	return fmt.Sprintf("%s, index %d of %d", label, int64(math.Floor(float64(o.offset)/float64(o.unit))), o.size/o.unit)
+}
+
+// reach is as far as a 32-bit index of 4-byte elements can stray.
+const reach = 1 << 34
+
+func distance(offset, size int64) int64 { return max(-offset, offset-size, 0) }
+
+// objectAt returns nil for an address that is near nothing.
+func (l *launch) objectAt(r report) *object {
+	code := l.module.instance
+	switch {
+	case r.shared:
+		o := l.nearestSymbol(code.sharedArrays, r.address, "shared array")
+		if o != nil && o.name == dynamicShared {
+			o.name, o.kind, o.size, o.unit = "", "the dynamic shared array", int64(l.SharedBytes), 0
+		}
+		return o
+	case code.holds(backend.Ptr(r.address)):
+		return l.nearestSymbol(code.variables, r.address-code.base, "variable")
+	}
+	owner := l.module.device.arena.owner(backend.Ptr(r.address))
+	argument := l.nearestArgument(r.address)
+	if owner == nil {
+		return argument
+	}
+	// The kernel may have a pointer from a struct or from memory.
+	other := &object{kind: "a buffer that is no argument", offset: int64(r.address - uint64(owner.Ptr)), size: int64(owner.Size), freed: owner.freed}
+	if owner.freed {
+		other.kind = "a freed buffer"
+	}
+	if argument == nil || distance(other.offset, other.size) < min(distance(argument.offset, argument.size), slotLead/2) {
+		return other
+	}
+	return argument
+}
+
+func (l *launch) nearestArgument(address uint64) (nearest *object) {
+	for i, param := range l.signature.Params {
+		if param.Kind != source.Pointer {
+			continue
+		}
+		pointer := binary.LittleEndian.Uint64(l.Args[param.Offset:])
+		owner := l.module.device.arena.owner(backend.Ptr(pointer))
+		if owner == nil {
+			continue
+		}
+		o := &object{
+			name: l.Declaration.Params[i], kind: fmt.Sprint("argument ", i+1), unit: int64(param.Elem.Size), freed: owner.freed,
+			offset: int64(address - pointer), size: int64(uint64(owner.Ptr) + uint64(owner.Size) - pointer),
+		}
+		if away := distance(o.offset, o.size); away <= reach && (nearest == nil || away < distance(nearest.offset, nearest.size)) {
+			nearest = o
+		}
+	}
+	return nearest
+}
+
+func (l *launch) nearestSymbol(symbols []elf.Symbol, address uint64, kind string) (nearest *object) {
+	for _, symbol := range symbols {
+		o := &object{name: symbol.Name, kind: kind, offset: int64(address - symbol.Value), size: int64(symbol.Size)}
+		if nearest == nil || distance(o.offset, o.size) < distance(nearest.offset, nearest.size) {
+			nearest = o
+		}
+	}
+	if nearest != nil && nearest.name != dynamicShared {
+		// A function's own array is mangled as kernel(int*)::name.
+		name := demangle.Filter(nearest.name)
+		nearest.name = name[strings.LastIndex(name, ":")+1:]
+		nearest.unit = l.module.instance.debug.elementSize(nearest.name, nearest.size)
+	}
+	return nearest
+}

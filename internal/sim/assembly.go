@@ -1,0 +1,75 @@
+package sim
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// assemblyVersion is in the cache key. Change it with anything that spaceVariables writes.
+const assemblyVersion = "1"
+
+// The gaps, which runtime/module.h repeats.
+const (
+	variableGap = 4 << 10
+	sharedGap   = 64 << 10
+)
+
+const (
+	// dynamicShared is the array that every `extern __shared__` name stands for.
+	dynamicShared = "warptest.dynamic"
+	// constantSuffix makes a second symbol for each __constant__ variable.
+	constantSuffix = ".constant"
+	// constantAlignment is how qualifiers.h marks one.
+	constantAlignment = "8192"
+)
+
+var (
+	// A variable: its own section, its alignment, then its type.
+	variableStart = regexp.MustCompile(
+		`(?m)^\t\.section\t\.(tbss|tdata|bss|data|rodata)\.[^\n]*\n(?:\t\.align (\d+)\n)?\t\.type\t([^.,\n][^,\n]*), @object\n`)
+	sharedUse = regexp.MustCompile(`\t([^\t\n]+)@tlsgd\(`)
+)
+
+// spaceVariables leaves a gap on both sides of every variable and shared array in
+// g++'s output, and defines the dynamic shared array.
+func spaceVariables(assembly string) string {
+	var out, tail strings.Builder
+	defined := map[string]bool{}
+	done := 0
+	for _, at := range variableStart.FindAllStringSubmatchIndex(assembly, -1) {
+		kind, name := assembly[at[2]:at[3]], assembly[at[6]:at[7]]
+		section, _, _ := strings.Cut(assembly[at[0]:], "\n")
+		out.WriteString(assembly[done:at[1]])
+		done = at[1]
+		defined[name] = true
+
+		gap := variableGap
+		if kind[0] == 't' {
+			gap = sharedGap
+		}
+		fmt.Fprintf(&out, "\t.zero %d\n\t.align %d\n", gap, gap)
+		fmt.Fprintf(&tail, "%s\n\t.zero %d\n", section, gap)
+		if at[4] >= 0 && assembly[at[4]:at[5]] == constantAlignment && gap == variableGap {
+			fmt.Fprintf(&out, "%s%s:\n", name, constantSuffix)
+		}
+	}
+	out.WriteString(assembly[done:])
+	out.WriteString(tail.String())
+
+	var dynamicNames []string
+	for _, use := range sharedUse.FindAllStringSubmatch(assembly, -1) {
+		if !defined[use[1]] {
+			defined[use[1]] = true
+			dynamicNames = append(dynamicNames, use[1])
+		}
+	}
+	if len(dynamicNames) > 0 {
+		fmt.Fprintf(&out, "\t.section .tbss.%s,\"awT\",@nobits\n\t.align %d\n\t.zero %d\n", dynamicShared, sharedGap, sharedGap)
+		for _, name := range append(dynamicNames, dynamicShared) {
+			fmt.Fprintf(&out, "%s:\n", name)
+		}
+		fmt.Fprintf(&out, "\t.size %s, %d\n\t.zero %d\n", dynamicShared, maxSharedBytes, maxSharedBytes+sharedGap)
+	}
+	return out.String()
+}

@@ -1,0 +1,122 @@
+package sim
+
+import (
+	"debug/dwarf"
+	"debug/elf"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sort"
+	"sync"
+
+	"github.com/warptest/warptest/internal/source"
+)
+
+// A place is a line of the user's source.
+type place struct {
+	file string
+	line int
+}
+
+func (p place) String() string { return fmt.Sprintf("%s:%d", p.file, p.line) }
+
+// debugInfo answers questions from a library's DWARF, which it reads when first asked.
+type debugInfo struct {
+	data  *dwarf.Data
+	index sync.Once
+	// typeCache guards the cache inside data.
+	typeCache sync.Mutex
+	// rows are in order of address.
+	rows []dwarf.LineEntry
+	// calls are the inlined calls, each before those inside it.
+	calls []inlinedCall
+	// structs and variableTypes are by unqualified name.
+	structs, variableTypes map[string][]dwarf.Offset
+	workDir                string
+}
+
+type inlinedCall struct {
+	ranges [][2]uint64
+	place
+}
+
+func readDebugInfo(file *elf.File) (*debugInfo, error) {
+	data, err := file.DWARF()
+	return &debugInfo{data: data, structs: map[string][]dwarf.Offset{}, variableTypes: map[string][]dwarf.Offset{}}, err
+}
+
+// build keeps what it has read if the rest is malformed: a finding with no line is still a finding.
+func (d *debugInfo) build() {
+	var files []*dwarf.LineFile
+	reader := d.data.Reader()
+	for entry, _ := reader.Next(); entry != nil; entry, _ = reader.Next() {
+		switch entry.Tag {
+		case dwarf.TagCompileUnit:
+			d.workDir, _ = entry.Val(dwarf.AttrCompDir).(string)
+			files = d.readLines(entry)
+		case dwarf.TagInlinedSubroutine:
+			ranges, _ := d.data.Ranges(entry)
+			file, _ := entry.Val(dwarf.AttrCallFile).(int64)
+			line, _ := entry.Val(dwarf.AttrCallLine).(int64)
+			if int(file) < len(files) && files[file] != nil {
+				d.calls = append(d.calls, inlinedCall{ranges, place{files[file].Name, int(line)}})
+			}
+		case dwarf.TagVariable:
+			name, _ := entry.Val(dwarf.AttrName).(string)
+			if offset, ok := entry.Val(dwarf.AttrType).(dwarf.Offset); ok {
+				d.variableTypes[name] = append(d.variableTypes[name], offset)
+			}
+		case dwarf.TagStructType, dwarf.TagClassType, dwarf.TagTypedef:
+			if name, ok := entry.Val(dwarf.AttrName).(string); ok {
+				d.structs[name] = append(d.structs[name], entry.Offset)
+			}
+		}
+	}
+	sort.SliceStable(d.rows, func(i, j int) bool { return d.rows[i].Address < d.rows[j].Address })
+}
+
+func (d *debugInfo) readLines(unit *dwarf.Entry) []*dwarf.LineFile {
+	lines, err := d.data.LineReader(unit)
+	if err != nil || lines == nil {
+		return nil
+	}
+	for row := (dwarf.LineEntry{}); lines.Next(&row) == nil; {
+		if !row.EndSequence && row.File != nil {
+			d.rows = append(d.rows, row)
+		}
+	}
+	return lines.Files()
+}
+
+// placeOf finds the innermost line of the user's own files at a site, which is a return address.
+func (d *debugInfo) placeOf(site uint64, file *source.File) place {
+	d.index.Do(d.build)
+	address := site - 1
+	next := sort.Search(len(d.rows), func(i int) bool { return d.rows[i].Address > address })
+	if site == 0 || next == 0 {
+		return place{file: file.Name()}
+	}
+	row := d.rows[next-1]
+	if name, ok := d.userName(row.File.Name, file); ok {
+		return place{name, row.Line}
+	}
+	for _, call := range slices.Backward(d.calls) {
+		covers := func(r [2]uint64) bool { return r[0] <= address && address < r[1] }
+		if slices.ContainsFunc(call.ranges, covers) {
+			if name, ok := d.userName(call.file, file); ok {
+				return place{name, call.line}
+			}
+		}
+	}
+	return place{file: file.Name()}
+}
+
+// userName undoes the joining of a part's name to the compiler's working folder.
+func (d *debugInfo) userName(path string, file *source.File) (string, bool) {
+	for _, part := range file.Parts {
+		if path == filepath.Clean(part.Name) || path == filepath.Join(d.workDir, part.Name) || path == part.Name {
+			return part.Name, true
+		}
+	}
+	return "", false
+}

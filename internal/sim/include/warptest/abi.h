@@ -1,0 +1,49 @@
+// What kernel code calls in the simulator's runtime. Each function takes its caller's address as
+// the source line, so wrappers must be inlined.
+#pragma once
+
+namespace warptest {
+
+enum WarpOp : int {
+  kSyncWarp,
+  kShuffle,
+  kBallot,
+  kMatch,
+  kReduceAdd,
+  kReduceMin,
+  kReduceMax,
+  kReduceAnd,
+  kReduceOr,
+  kReduceXor,
+};
+
+// In the order of the x86 rounding-control field.
+enum Rounding : int { k_rn, k_rd, k_ru, k_rz };
+
+}  // namespace warptest
+
+extern "C" {
+
+void __warptest_barrier(int predicate);
+// How many threads brought a true predicate to the barrier just passed.
+int __warptest_barrier_tally();
+
+// Waits for the lanes in mask. A shuffle reads the value of lane source.
+long long __warptest_warp(warptest::WarpOp op, unsigned mask, long long value, unsigned source);
+unsigned __warptest_active_mask();
+
+// An atomic is a begin, which returns the old bits, then an end, which stores the new.
+unsigned long long __warptest_atomic_begin(void* address, int size);
+void __warptest_atomic_end(void* address, int size, unsigned long long bits);
+void __warptest_fence(bool whole_device);
+
+// Convert to and from a 16-bit float with the given number of exponent bits.
+__attribute__((const)) unsigned short __warptest_narrow(double value, int exponent_bits,
+                                                        warptest::Rounding);
+__attribute__((const)) float __warptest_widen(unsigned short bits, int exponent_bits);
+
+void __warptest_yield();
+long long __warptest_clock();
+[[noreturn]] void __warptest_trap();
+[[noreturn]] void __warptest_unsupported(const char* feature);
+}

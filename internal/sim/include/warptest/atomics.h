@@ -1,0 +1,57 @@
+#pragma once
+
+#include "warp.h"
+
+// Defines one atomic, in all three scopes, from what it stores given `old` and the arguments.
+#define WARPTEST_ATOMIC_AS(name, T, stored, ...)                                \
+  WARPTEST_INLINE T name(T* address, __VA_ARGS__) {                             \
+    T old = warptest::fromBits<T>(__warptest_atomic_begin(address, sizeof(T))); \
+    __warptest_atomic_end(address, sizeof(T), warptest::toBits<T>(stored));     \
+    return old;                                                                 \
+  }
+#define WARPTEST_ATOMIC_WITH(name, T, stored, ...)         \
+  WARPTEST_ATOMIC_AS(name, T, stored, __VA_ARGS__)         \
+  WARPTEST_ATOMIC_AS(name##_block, T, stored, __VA_ARGS__) \
+  WARPTEST_ATOMIC_AS(name##_system, T, stored, __VA_ARGS__)
+#define WARPTEST_ATOMIC(name, T, stored) WARPTEST_ATOMIC_WITH(name, T, stored, T value)
+
+#define WARPTEST_ORDERED_ATOMICS(T)                        \
+  WARPTEST_ATOMIC(atomicMin, T, value < old ? value : old) \
+  WARPTEST_ATOMIC(atomicMax, T, value > old ? value : old) \
+  WARPTEST_ATOMIC(atomicAnd, T, old& value)                \
+  WARPTEST_ATOMIC(atomicOr, T, old | value)                \
+  WARPTEST_ATOMIC(atomicXor, T, old ^ value)
+
+// Sums wrap, as they do on a GPU.
+#define WARPTEST_INTEGER_ATOMICS(T)                 \
+  WARPTEST_ORDERED_ATOMICS(T)                       \
+  WARPTEST_ATOMIC(atomicAdd, T, 0ull + old + value) \
+  WARPTEST_ATOMIC(atomicExch, T, value)             \
+  WARPTEST_ATOMIC_WITH(atomicCAS, T, old == expected ? value : old, T expected, T value)
+
+WARPTEST_INTEGER_ATOMICS(int)
+WARPTEST_INTEGER_ATOMICS(unsigned)
+WARPTEST_INTEGER_ATOMICS(unsigned long long)
+WARPTEST_ORDERED_ATOMICS(long long)
+WARPTEST_ATOMIC(atomicSub, int, 0u + old - value)
+WARPTEST_ATOMIC(atomicSub, unsigned, old - value)
+WARPTEST_ATOMIC(atomicInc, unsigned, old >= value ? 0 : old + 1)
+WARPTEST_ATOMIC(atomicDec, unsigned, old == 0 || old > value ? value : old - 1)
+WARPTEST_ATOMIC(atomicExch, float, value)
+WARPTEST_ATOMIC(atomicAdd, float, old + value)
+WARPTEST_ATOMIC(atomicAdd, double, old + value)
+WARPTEST_ATOMIC_WITH(atomicCAS, unsigned short, old == expected ? value : old,
+                     unsigned short expected, unsigned short value)
+
+#undef WARPTEST_INTEGER_ATOMICS
+#undef WARPTEST_ORDERED_ATOMICS
+
+// Atomic for each component, not for the vector.
+WARPTEST_INLINE float2 atomicAdd(float2* address, float2 v) {
+  return {atomicAdd(&address->x, v.x), atomicAdd(&address->y, v.y)};
+}
+
+WARPTEST_INLINE float4 atomicAdd(float4* address, float4 v) {
+  return {atomicAdd(&address->x, v.x), atomicAdd(&address->y, v.y), atomicAdd(&address->z, v.z),
+          atomicAdd(&address->w, v.w)};
+}

@@ -1,0 +1,28 @@
+// Stacks for CUDA threads that have to wait.
+#pragma once
+
+#include <vector>
+
+#include "base.h"
+
+// Saves the caller's registers at *from and resumes the context to.
+extern "C" void warptest_switch(void** from, void* to);
+
+namespace sim {
+
+class Stacks {
+ public:
+  // CUDA allows a thread 512 KiB of local memory.
+  static constexpr u64 kSize = 640 << 10;
+
+  // Returns a stack, and in context what starts body on it.
+  Span take(void (*body)(), void*& context);
+  void give_back(Span stack) { free_.push_back(stack); }
+
+ private:
+  Sparse<u8> memory_;
+  u64 made_ = 0;
+  std::vector<Span> free_;
+};
+
+}  // namespace sim

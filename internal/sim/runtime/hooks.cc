@@ -1,0 +1,93 @@
+// What compiled kernel code calls: g++'s thread-sanitizer and coverage hooks, with no sanitizer
+// behind them, and the functions of warptest/abi.h. Outside a kernel the hooks do nothing.
+#include "memory.h"
+
+using sim::Core;
+using sim::u64;
+
+template <sim::Kind kind>
+SIM_INLINE void on_access(const void* address, u64 size, u64 width) {
+  if (Core* core = Core::running) {
+    core->access<kind>(reinterpret_cast<uintptr_t>(address), size, width, core->caller());
+  }
+}
+
+// For a struct or a memcpy, of which a GPU moves words if it can.
+template <sim::Kind kind>
+SIM_INLINE void on_range(const void* address, u64 size) {
+  if (size > 0)
+    on_access<kind>(address, size, (reinterpret_cast<uintptr_t>(address) | size) % 4 ? 1 : 4);
+}
+
+SIM_INLINE void on_volatile(const void* address, u64 size, bool is_write) {
+  if (Core* core = Core::running) {
+    core->access_volatile(reinterpret_cast<uintptr_t>(address), size, is_write, core->caller());
+  }
+}
+
+#define SIM_HOOKS_FOR(size)                                                   \
+  void __tsan_read##size(void* p) { on_access<sim::kRead>(p, size, size); }   \
+  void __tsan_write##size(void* p) { on_access<sim::kWrite>(p, size, size); } \
+  void __tsan_volatile_read##size(void* p) { on_volatile(p, size, false); }   \
+  void __tsan_volatile_write##size(void* p) { on_volatile(p, size, true); }
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+SIM_HOOKS_FOR(1)
+SIM_HOOKS_FOR(2)
+SIM_HOOKS_FOR(4)
+SIM_HOOKS_FOR(8)
+SIM_HOOKS_FOR(16)
+
+void __tsan_init() {}
+void __tsan_read_range(void* p, long size) { on_range<sim::kRead>(p, size); }
+void __tsan_write_range(void* p, long size) { on_range<sim::kWrite>(p, size); }
+void __tsan_vptr_update(void* p, void*) { on_access<sim::kWrite>(p, 8, 8); }
+
+void __sanitizer_cov_trace_pc() {
+  if (Core* core = Core::running) core->step(core->caller());
+}
+
+void* __wrap_memmove(void* to, const void* from, size_t size) {
+  on_range<sim::kRead>(from, size);
+  on_range<sim::kWrite>(to, size);
+  return memmove(to, from, size);
+}
+
+void* __wrap_memcpy(void* to, const void* from, size_t size)
+    __attribute__((alias("__wrap_memmove")));
+
+void* __wrap_memset(void* to, int value, size_t size) {
+  on_range<sim::kWrite>(to, size);
+  return memset(to, value, size);
+}
+
+void __warptest_barrier(int predicate) {
+  Core::running->barrier(predicate, Core::running->caller());
+}
+int __warptest_barrier_tally() { return Core::running->last_tally(); }
+
+long long __warptest_warp(warptest::WarpOp op, unsigned mask, long long value, unsigned source) {
+  return Core::running->collective({op, mask, source, value}, Core::running->caller());
+}
+
+unsigned __warptest_active_mask() { return Core::running->active_mask(Core::running->caller()); }
+
+unsigned long long __warptest_atomic_begin(void* address, int size) {
+  return Core::running->begin_atomic(reinterpret_cast<uintptr_t>(address), size,
+                                     Core::running->caller());
+}
+
+void __warptest_atomic_end(void* address, int size, unsigned long long bits) {
+  Core::running->end_atomic(reinterpret_cast<uintptr_t>(address), size, bits,
+                            Core::running->caller());
+}
+
+void __warptest_fence(bool whole_device) { Core::running->fence(whole_device); }
+void __warptest_yield() { Core::running->yield(Core::running->caller()); }
+
+// Fast enough that a kernel which waits some seconds of cycles ends well within the step limit.
+long long __warptest_clock() { return Core::running->steps() * 1024; }
+}
+#pragma GCC visibility pop

@@ -1,0 +1,102 @@
+#include "ledger.h"
+
+#include "arena.h"
+
+namespace sim {
+
+Region& Ledger::region_of(uintptr_t address) {
+  arena::Slot slot = arena::holds(address) ? arena::slot_of(address) : arena::Slot{module_.image};
+  std::lock_guard lock(regions_mutex_);
+  Region& region = regions_[slot.live.begin];
+  if (region.span.size == 0) {
+    region.span = slot.live;
+    region.tracks_writes = slot.tracks_writes;
+    region.entries.reset(slot.live.size / 4 + 2);
+    region.values.reset(slot.live.size / 4 + 2);
+    region.entries.expect_dense_use();
+    region.values.expect_dense_use();
+  }
+  return region;
+}
+
+// A word keeps the use that conflicts with the most.
+static int strength(const Use& use) {
+  if (use.write) return 3;
+  return use.other.kind() == kAtomic ? 2 : use.other.kind() == kRead;
+}
+
+static u32 byte_mask(u32 bytes) { return (bytes * 0x00204081 & 0x01010101) * 0xff; }
+
+template <bool kCheck, bool kRecord>
+void Ledger::enter(const Journal& journal) {
+  u32 first_use = uses_.size();
+  if (kRecord) uses_.insert(uses_.end(), journal.uses.begin(), journal.uses.end());
+  const Journal::Line* line = journal.lines.data();
+  for (const Journal::Page& page : journal.pages) {
+    Region& region = *page.region;
+    u64 first_word = page.address / 4 - region.span.begin / 4;
+    for (const Journal::Line* end = line + page.lines; line < end; line++) {
+      const Use& use = journal.uses[line->entry.use - 1];
+      uintptr_t address = page.address + 4 * line->word;
+      Entry& old = region.entries[first_word + line->word];
+      if (kCheck && old.bytes) check_line(region, address, *line, use);
+      if (!kRecord) continue;
+
+      Entry entry = line->entry;
+      entry.use += first_use;
+      u32 kept = old.bytes ? merge(old, entry) : (old = entry).bytes;
+      if (use.write) {
+        u32& value = region.values[first_word + line->word];
+        value = kept == 0xf ? line->value : value ^ ((value ^ line->value) & byte_mask(kept));
+      }
+      if (region.tracks_writes && strength(use) >= 2) arena::mark_written(address, entry.bytes);
+    }
+  }
+}
+
+void Ledger::check_line(Region& region, uintptr_t address, const Journal::Line& line,
+                        const Use& use) {
+  const Entry& entry = line.entry;
+  const Entry& old = region.entries[address / 4 - region.span.begin / 4];
+  if (!old.split && !use.write) {
+    const Use& earlier = uses_[old.use - 1];
+    if (!earlier.write && !conflict(earlier.other.kind(), use.other.kind())) return;
+  }
+  for (u32 i : Bits(entry.bytes)) {
+    u32 offset = i >> entry.step;
+    for_each_earlier(region, address + i, [&](const Actor& earlier, u8 earlier_value) {
+      auto check = [&](Access access, u32 thread) {
+        if (!access || earlier.block == use.block) return;
+        if (!conflict(earlier.access.kind(), access.kind())) return;
+        bool both_write = earlier.access.kind() == kWrite && access.kind() == kWrite;
+        if (both_write && earlier_value == u8(line.value >> 8 * i)) return;
+        if (reports_.has(kRace, access, earlier.access)) return;
+        Actor actor{use.block, access.by((thread + offset) % kMaxThreads)};
+        reports_.add({kRace, actor, earlier, kGlobal, address + i});
+      };
+      check(use.write, entry.writer);
+      check(use.other, entry.other);
+    });
+  }
+}
+
+u32 Ledger::merge(Entry& old, Entry entry) {
+  auto replaces = [&](const Entry& earlier) {
+    return !earlier.bytes || strength(uses_[entry.use - 1]) >= strength(uses_[earlier.use - 1]);
+  };
+  if (!old.split && old.bytes == entry.bytes) return replaces(old) ? (old = entry).bytes : 0;
+  if (!old.split) {
+    auto& bytes = byte_entries_.emplace_back();
+    for (u32 i : Bits(old.bytes)) bytes[i] = old;
+    old = {.use = u32(byte_entries_.size() - 1), .bytes = 0xf, .split = 1};
+  }
+  u32 kept = 0;
+  for (u32 i : Bits(entry.bytes)) {
+    if (!replaces(byte_entries_[old.use][i])) continue;
+    byte_entries_[old.use][i] = entry;
+    kept |= 1 << i;
+  }
+  return kept;
+}
+
+}  // namespace sim

@@ -1,0 +1,107 @@
+// What finished blocks did to global memory. Blocks enter the ledger in order, whichever core ran
+// them and when, so the races found between blocks are the same on every run.
+#pragma once
+
+#include <array>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "module.h"
+#include "report.h"
+
+namespace sim {
+
+// What a block did to some words, less the threads, which vary from word to word.
+struct Use {
+  u64 block;
+  Access write, other;
+};
+
+// One block's use of some bytes of a word.
+struct Entry {
+  u32 use;  // from 1; if split, an index of byte entries
+  u32 writer : 10, other : 10;
+  u32 bytes : 4;
+  // Byte i belongs to the threads above plus i >> step.
+  u32 step : 2;
+  u32 split : 1;
+};
+
+// The ledger's pages for one buffer or module.
+struct Region {
+  Span span;
+  bool tracks_writes;
+  Sparse<Entry> entries;
+  Sparse<u32> values;
+};
+
+// Blocks' entries, waiting for their turn.
+struct Journal {
+  struct Line {
+    Entry entry;
+    u32 value;
+    u32 word;  // within the page
+  };
+  struct Page {
+    Region* region;
+    uintptr_t address;
+    u32 lines;
+  };
+
+  std::vector<Use> uses;
+  std::vector<Page> pages;
+  std::vector<Line> lines;
+
+  void clear() {
+    uses.clear();
+    pages.clear();
+    lines.clear();
+  }
+};
+
+class Ledger {
+ public:
+  Ledger(const Module& module, Reports& reports) : module_(module), reports_(reports) {}
+
+  // Safe from any core, unlike the rest, which needs the turn.
+  Region& region_of(uintptr_t address);
+
+  // Reports the races between the journal and earlier blocks.
+  void check(const Journal& journal) { enter<true, false>(journal); }
+  void record(const Journal& journal) { enter<false, true>(journal); }
+  void check_and_record(const Journal& journal) { enter<true, true>(journal); }
+
+  // Calls visit with each earlier access to a byte, and the byte's value if that was a write.
+  template <class Visit>
+  void for_each_earlier(Region& region, uintptr_t byte, Visit visit) const {
+    u64 word = byte / 4 - region.span.begin / 4;
+    u32 i = byte % 4;
+    Entry entry = region.entries[word];
+    if (entry.split) entry = byte_entries_[entry.use][i];
+    if (!(entry.bytes >> i & 1)) return;
+    const Use& use = uses_[entry.use - 1];
+    u32 offset = i >> entry.step;
+    if (use.write) {
+      visit(Actor{use.block, use.write.by((entry.writer + offset) % kMaxThreads)},
+            u8(region.values[word] >> 8 * i));
+    }
+    if (use.other) visit(Actor{use.block, use.other.by((entry.other + offset) % kMaxThreads)}, 0);
+  }
+
+ private:
+  template <bool kCheck, bool kRecord>
+  void enter(const Journal& journal);
+  void check_line(Region& region, uintptr_t address, const Journal::Line& line, const Use& use);
+  // Returns the bytes for which entry replaced what was there.
+  u32 merge(Entry& old, Entry entry);
+
+  const Module& module_;
+  Reports& reports_;
+  std::mutex regions_mutex_;
+  std::map<uintptr_t, Region> regions_;
+  std::vector<Use> uses_;
+  std::vector<std::array<Entry, 4>> byte_entries_;
+};
+
+}  // namespace sim

@@ -1,0 +1,36 @@
+#include "memory.h"
+
+namespace sim {
+
+bool Core::is_launch_data(uintptr_t address, u64 size) const {
+  auto within = [&](const void* object, u64 bytes) {
+    return Span{reinterpret_cast<uintptr_t>(object), bytes}.holds(address, size);
+  };
+  for (const Dim3* index : {&threadIdx, &blockIdx, &blockDim, &gridDim}) {
+    if (within(index, sizeof *index)) return true;
+  }
+  return within(&launch_->args[0], launch_->args.size());
+}
+
+// A hook cannot cancel its access. This one lands in a gap, where it does no harm, so the kernel
+// goes on and its other defects are seen too.
+void Core::stray(Space space, u64 address, u64 size, Access access) {
+  constexpr u64 kMostPerBatch = 1 << 16, kHarmlessBytes = 256;
+  Report bad{kBadAddress, {block_, access}, {}, space, address, size};
+  if (size > kHarmlessBytes || (space == kShared && address + size > shared_.size)) fail(bad);
+  if (!reports_.has(kBadAddress, access)) report(bad);
+  if (++strays_ > kMostPerBatch) fail({kTooManyStrays});
+}
+
+void Core::trace(Space space, u64 address, u64 size, u64 width, Kind kind, u32 site) {
+  // Profilers count atomics apart from loads and stores.
+  if (kind == kAtomic && !storing_flag_) return;
+  Step step{Step::place_of(site, stack_.begin + stack_.size - caller_frame_), address, width, space,
+            kind == kWrite || kind == kAtomic};
+  do {
+    warp().trace.add(thread_ % kWarpSize, step);
+    step.address += width;
+  } while (step.address < address + size);
+}
+
+}  // namespace sim

@@ -1,0 +1,36 @@
+#include <cstdarg>
+
+#include "core.h"
+
+namespace sim {
+
+static int count_arguments(const char* format) {
+  int count = 0;
+  while ((format = strchr(format, '%')) && format[1]) {
+    count += format[1] != '%';
+    format += 2;
+  }
+  return count;
+}
+
+extern "C" __attribute__((visibility("default"))) int __wrap_printf(const char* format, ...) {
+  va_list args;
+  va_start(args, format);
+  Core* core = Core::running;
+  if (!core) {
+    int written = vprintf(format, args);
+    va_end(args);
+    return written;
+  }
+  // No heap: a bad %s ends the block in the middle of this call.
+  char text[4096];
+  size_t size = std::max(vsnprintf(text, sizeof text, format, args), 0);
+  va_end(args);
+
+  // The reference card's driver stores each call as one record of this size.
+  constexpr u64 kRecordBytes = 256;
+  core->print({text, std::min(size, sizeof text - 1)}, kRecordBytes, core->caller());
+  return count_arguments(format);  // as CUDA's does
+}
+
+}  // namespace sim

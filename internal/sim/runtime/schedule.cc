@@ -1,0 +1,196 @@
+// A thread runs until it exits or waits. Then the rest of its warp runs, then the next warp.
+#include "core.h"
+#include "race.h"
+
+namespace sim {
+
+void Core::begin_threads() {
+  live_threads_ = launch_->block.count();
+  for (u32 i = 0; i < warp_count_; i++) {
+    u32 lanes = std::min(live_threads_ - i * kWarpSize, kWarpSize);
+    warps_[i].live = warps_[i].runnable = ~0u >> (kWarpSize - lanes);
+    warps_[i].starved_rounds = 0;
+  }
+  warps_[0].runnable &= ~1u;
+  current_warp_ = at_barrier_ = 0;
+  steps_ = polling_ = progress_ = progress_at_stall_ = idle_stalls_ = 0;
+  slice_ = kSlice;
+}
+
+SIM_INLINE void Core::become(u32 thread) {
+  thread_ = thread;
+  now_ = Access::at(clock_, thread);
+  stack_ = threads_[thread].stack;
+  threadIdx = launch_->thread_indices[thread];
+}
+
+SIM_INLINE bool Core::pick_next(u32& thread) {
+  if (!warps_[current_warp_].runnable && !find_warp()) return false;
+  u32& runnable = warps_[current_warp_].runnable;
+  thread = current_warp_ * kWarpSize + lowest(runnable);
+  runnable &= runnable - 1;
+  return true;
+}
+
+bool Core::find_warp() {
+  Warp& last = warps_[current_warp_];
+  if (attention_ & kCounting) last.trace.replay(last.live & ~last.at_barrier, traffic_);
+  if (live_threads_ == 0) return false;
+  if (at_barrier_ == live_threads_) release_barrier();
+  for (u32 i = 0; i < warp_count_; i++) {
+    if (++current_warp_ == warp_count_) current_warp_ = 0;
+    if (warps_[current_warp_].runnable || wake_yielded(warps_[current_warp_])) return true;
+  }
+  fail_unmet_mask();
+}
+
+// Waking the lanes at the lowest address together keeps a warp in step, so code that assumes
+// lockstep computes what its author meant while the assumption is reported.
+bool Core::wake_yielded(Warp& warp) {
+  if (!warp.yielded) return false;
+  const Thread* threads = &threads_[first_thread(warp)];
+  u32 site = ~0u;
+  for (u32 lane : Bits(warp.yielded)) site = std::min(site, threads[lane].waiting_at);
+
+  // A lane that spins must not starve the one it waits for.
+  constexpr u32 kPatience = 32;
+  if (u32 rounds = ++warp.starved_rounds; rounds % kPatience == 0) {
+    u32 from_lane = warp.yielded & ~0u << rounds / kPatience % kWarpSize;
+    for (u32 lane : Bits(from_lane ? from_lane : warp.yielded)) {
+      if (threads[lane].waiting_at == site) continue;
+      site = threads[lane].waiting_at;
+      break;
+    }
+  }
+  warp.woken = 0;
+  for (u32 lane : Bits(warp.yielded)) warp.woken |= u32{threads[lane].waiting_at == site} << lane;
+  warp.runnable = warp.woken;
+  warp.yielded &= ~warp.woken;
+  if (!warp.yielded) warp.starved_rounds = 0;
+  return true;
+}
+
+// A thread that never waits hands its stack straight to the next one.
+void Core::fiber_main() {
+  Core& core = *running;
+  const Launch& launch = *core.launch_;
+  for (;;) {
+    launch.entry(launch.kernel, &launch.args[0]);
+    core.settle_write();
+    core.threads_[core.thread_].context = nullptr;
+    core.live_threads_--;
+    Warp& warp = core.warp();
+    warp.live &= ~core.lane_bit();
+    if (SIM_RARELY(warp.at_collective)) core.complete_collectives(warp);
+
+    u32 next;
+    if (!core.pick_next(next)) {
+      core.stacks_.give_back(core.stack_);
+      core.leave_block();
+    }
+    Thread& thread = core.threads_[next];
+    if (!thread.context) {
+      thread.stack = core.stack_;
+      core.become(next);
+      continue;
+    }
+    core.stacks_.give_back(core.stack_);
+    core.become(next);
+    void* finished;
+    warptest_switch(&finished, thread.context);
+  }
+}
+
+// The caller has put this thread in one of its warp's masks.
+SIM_INLINE void Core::wait(u32 site) {
+  Thread& me = threads_[thread_];
+  me.waiting_at = site;
+  u32 next = 0;
+  pick_next(next);
+  Thread& thread = threads_[next];
+  if (!thread.context && &thread != &me) thread.stack = stacks_.take(fiber_main, thread.context);
+  become(next);
+  if (&thread != &me) warptest_switch(&me.context, thread.context);
+}
+
+void Core::yield(u32 site) {
+  settle_write();
+  uintptr_t frame = caller_frame_;
+  warp().yielded |= lane_bit();
+  wait(site);
+  caller_frame_ = frame;
+}
+
+SIM_INLINE void Core::barrier(bool predicate, u32 site) {
+  settle_write();
+  if (at_barrier_++ == 0) {
+    barrier_site_ = site;
+    barrier_thread_ = thread_;
+    agreeing_ = 0;
+  } else if (SIM_RARELY(site != barrier_site_)) {
+    report_divergent_barrier(site);
+  }
+  agreeing_ += predicate;
+  warp().at_barrier |= lane_bit();
+  wait(site);
+}
+
+SIM_COLD void Core::report_divergent_barrier(u32 site) {
+  Report divergence = report_at(kDivergentBarrier, site);
+  divergence.other = {block_, Access::at(clock_, barrier_thread_).doing(kRead, barrier_site_)};
+  report(divergence);
+}
+
+// A thread that has returned counts as arrived.
+void Core::release_barrier() {
+  barrier_passed_ = Access::at(++clock_);
+  last_tally_ = agreeing_;
+  at_barrier_ = 0;
+  for (u32 i = 0; i < warp_count_; i++) warps_[i].runnable = std::exchange(warps_[i].at_barrier, 0);
+  current_warp_ = warp_count_ - 1;
+  if (ordering_) order_at_barrier();
+}
+
+void Core::step_slowly(u32 site) {
+  settle_write();
+  if (attention_ & kCounting) trace(kGlobal, 0, 0, 0, kRead, site);
+  if (slice_ >= 0) return;
+  steps_ += kSlice;
+  slice_ = kSlice;
+  if (launch_->stopped()) {
+    failed_ = true;
+    leave_block();
+  }
+  if (steps_ > launch_->step_limit || clock_ > Access::kLastTime - kSlice * 8) {
+    Report endless = report_at(kEndlessLoop, site);
+    endless.value = launch_->step_limit;
+    fail(endless);
+  }
+  yield(site);
+}
+
+// A thread has looked at a flag, and may be spinning on it.
+void Core::poll(uintptr_t address, u32 site) {
+  constexpr u64 kRepeatWeight = 64;
+  polls_global_ |= is_global(address);
+  polling_ += std::exchange(threads_[thread_].last_polled, address) == address ? kRepeatWeight : 1;
+  if (polling_ > kRepeatWeight * (4 * live_threads_ + 256)) stall(site);
+  yield(site);
+}
+
+// Every thread has had many turns, and some were spent polling.
+void Core::stall(u32 site) {
+  constexpr u64 kHopeless = 256;
+  auto progress = [&] {
+    return progress_ + footprint_.size() - live_threads_ + (polls_global_ ? launch_->progress : 0);
+  };
+  polling_ = 0;
+  if (std::exchange(progress_at_stall_, progress()) != progress()) idle_stalls_ = 0;
+  if (idle_stalls_++ == 0) return;
+  bool is_crowded = polls_global_ && !launch_->can_park();
+  if (idle_stalls_ > kHopeless)
+    fail(report_at(is_crowded ? kTooManyWaitingBlocks : kDeadlock, site));
+  if (polls_global_ && !is_crowded && launch_->grid.count() > 1) park();
+}
+
+}  // namespace sim

@@ -1,0 +1,98 @@
+#include "traffic.h"
+
+#include <algorithm>
+
+namespace sim {
+
+constexpr u64 kSectorBytes = 32, kBanks = 32, kBankBytes = 4;
+
+// Sorts the units of memory that the lanes touch, drops repeats and returns how many are left.
+static u32 distinct_units(const Step* const* steps, u32 lanes, u64 unit, u64* units) {
+  u32 count = 0;
+  for (u32 lane : Bits(lanes)) {
+    const Step& step = *steps[lane];
+    for (u64 i = step.address / unit; i * unit < step.address + step.size; i++) {
+      if (count == 0 || units[count - 1] != i) units[count++] = i;
+    }
+  }
+  std::sort(units, units + count);
+  return std::unique(units, units + count) - units;
+}
+
+// Whether every lane reads what its neighbour at the given distance does, where both are active.
+static bool pairs_share(const Step* const* steps, u32 lanes, u32 distance) {
+  for (u32 lane : Bits(lanes)) {
+    u32 partner = lane ^ distance;
+    if (lanes >> partner & 1 && steps[lane]->address != steps[partner]->address) return false;
+  }
+  return true;
+}
+
+// Shared memory serves 128 bytes at a time: a whole warp of words, or half or a quarter of a warp
+// of wider accesses. Each pass needs a wavefront for every word in its busiest bank.
+static u64 bank_conflicts(const Step* const* steps, u32 lanes) {
+  const Step& first = *steps[lowest(lanes)];
+  u32 pass_lanes = kWarpSize / std::max<u32>(first.size / kBankBytes, 1);
+  if (pass_lanes < kWarpSize && !first.is_write &&
+      (pairs_share(steps, lanes, 1) || pairs_share(steps, lanes, 2))) {
+    pass_lanes *= 2;
+  }
+  u64 conflicts = 0;
+  for (u32 lane = 0; lane < kWarpSize; lane += pass_lanes) {
+    u32 pass = lanes & u32((u64{1} << pass_lanes) - 1) << lane;
+    u64 words[kWarpSize * 5];
+    u8 in_bank[kBanks] = {}, busiest = 1;
+    for (u32 i = distinct_units(steps, pass, kBankBytes, words); i-- > 0;) {
+      busiest = std::max(busiest, ++in_bank[words[i] % kBanks]);
+    }
+    conflicts += busiest - 1;
+  }
+  return conflicts;
+}
+
+static void count_request(const Step* const* steps, u32 lanes, TrafficBySite& traffic) {
+  const Step& first = *steps[lowest(lanes)];
+  Counts& counts = traffic[u32(first.place)];
+  if (first.space == kShared) {
+    counts.shared_conflicts[first.is_write] += bank_conflicts(steps, lanes);
+  } else {
+    u64 sectors[kWarpSize * 2];
+    counts.global_requests[first.is_write]++;
+    counts.global_sectors[first.is_write] += distinct_units(steps, lanes, kSectorBytes, sectors);
+  }
+}
+
+void WarpTrace::replay(u32 unfinished, TrafficBySite& traffic) {
+  const Step *next[kWarpSize], *end[kWarpSize];
+  u32 remaining = 0;
+  for (u32 lane = 0; lane < kWarpSize; lane++) {
+    next[lane] = lanes_[lane].data();
+    end[lane] = next[lane] + lanes_[lane].size();
+    if (next[lane] != end[lane]) remaining |= 1u << lane;
+  }
+  while (remaining && !(unfinished & ~remaining)) {
+    u64 place = ~u64{0};
+    u32 together = 0;
+    for (u32 lane : Bits(remaining)) {
+      if (next[lane]->place < place) place = next[lane]->place, together = 0;
+      if (next[lane]->place == place) together |= 1u << lane;
+    }
+    if (next[lowest(together)]->size) {
+      // One pointer can be global in some lanes and shared in others.
+      u32 in_space[2] = {};
+      for (u32 lane : Bits(together)) in_space[next[lane]->space] |= 1u << lane;
+      for (u32 lanes : in_space) {
+        if (lanes) count_request(next, lanes, traffic);
+      }
+    }
+    for (u32 lane : Bits(together)) {
+      if (++next[lane] == end[lane]) remaining &= ~(1u << lane);
+    }
+  }
+  for (u32 lane = 0; lane < kWarpSize; lane++) {
+    std::vector<Step>& steps = lanes_[lane];
+    steps.erase(steps.begin(), steps.begin() + (next[lane] - steps.data()));
+  }
+}
+
+}  // namespace sim

@@ -1,0 +1,48 @@
+// Counts memory traffic as a GPU's warps would make it. Lanes run one at a time and leave traces,
+// which are replayed together: the lanes in the deepest call and at the lowest address go first, so
+// those that took a branch or left a loop wait for the rest, as they do on a GPU.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "report.h"
+
+namespace sim {
+
+// Each is a pair: loads, then stores.
+struct Counts {
+  u64 global_requests[2], global_sectors[2], shared_conflicts[2];
+
+  void operator+=(const Counts& other) {
+    for (int is_write : {0, 1}) {
+      global_requests[is_write] += other.global_requests[is_write];
+      global_sectors[is_write] += other.global_sectors[is_write];
+      shared_conflicts[is_write] += other.shared_conflicts[is_write];
+    }
+  }
+};
+
+using TrafficBySite = std::map<u32, Counts>;
+
+struct Step {
+  // Deeper calls sort first, then lower addresses.
+  u64 place;
+  u64 address : 48;
+  u64 size : 8;  // 0 for the start of a basic block
+  u64 space : 1, is_write : 1;
+
+  static u64 place_of(u32 site, u64 stack_depth) { return ~stack_depth << 32 | site; }
+};
+
+class WarpTrace {
+ public:
+  void add(u32 lane, const Step& step) { lanes_[lane].push_back(step); }
+  // Replays as far as it can without the lanes in unfinished running out of steps.
+  void replay(u32 unfinished, TrafficBySite& traffic);
+
+ private:
+  std::vector<Step> lanes_[kWarpSize];
+};
+
+}  // namespace sim
