@@ -1,0 +1,61 @@
+package gpu
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/warptest/warptest/internal/backend"
+)
+
+// Copy queues a copy between buffers of the same type and length, in any kinds
+// of memory. Go's own memory cannot be held while the copy waits, so copy a
+// slice through a pinned buffer, or with [Buffer.Upload] and [Buffer.Download].
+func (s *Stream) Copy(dst, src Memory) error {
+	to, toErr := spanOf(dst)
+	from, fromErr := spanOf(src)
+	if err := cmp.Or(toErr, fromErr); err != nil {
+		return fmt.Errorf("cannot copy: %w", err)
+	}
+	if to.elem != from.elem || to.count != from.count {
+		return fmt.Errorf("cannot copy %d %s to %d %s; use Slice or Bytes to make them match", from.count, from.elem, to.count, to.elem)
+	}
+	if size := backend.Ptr(to.size()); to.owner == from.owner && to.ptr < from.ptr+size && from.ptr < to.ptr+size {
+		return errors.New("cannot copy between overlapping ranges; go through another buffer")
+	}
+	return s.queue(unlessEmpty(to, func() error { return s.backend.Copy(to.ptr, from.ptr, to.size()) }), to.owner, from.owner)
+}
+
+// Fill queues setting every byte of a buffer to value.
+func (s *Stream) Fill(dst Memory, value byte) error {
+	to, err := spanOf(dst)
+	if err != nil {
+		return fmt.Errorf("cannot fill: %w", err)
+	}
+	return s.queue(unlessEmpty(to, func() error { return s.backend.Fill(to.ptr, value, to.size()) }), to.owner)
+}
+
+// PrefetchToDevice queues moving a managed buffer's pages to the device.
+func (s *Stream) PrefetchToDevice(m Memory) error { return s.prefetch(m, false) }
+
+// PrefetchToHost queues moving a managed buffer's pages to the host.
+func (s *Stream) PrefetchToHost(m Memory) error { return s.prefetch(m, true) }
+
+func (s *Stream) prefetch(m Memory, toHost bool) error {
+	pages, err := spanOf(m)
+	if err != nil {
+		return fmt.Errorf("cannot prefetch: %w", err)
+	}
+	if pages.kind != backend.ManagedMemory {
+		return fmt.Errorf("cannot prefetch %s memory; use Copy, or allocate it with AllocManaged", pages.kind)
+	}
+	return s.direct("prefetch", unlessEmpty(pages, func() error { return s.backend.Prefetch(pages.ptr, pages.size(), toHost) }), pages.owner)
+}
+
+// unlessEmpty spares the back ends a size of 0, which the driver sometimes refuses.
+func unlessEmpty(s *span, work func() error) func() error {
+	if s.count == 0 {
+		return func() error { return nil }
+	}
+	return work
+}

@@ -1,0 +1,85 @@
+package gpu
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/warptest/warptest/internal/backend"
+)
+
+// hardware is what all Devices of one GPU, or of the simulator, have in common.
+type hardware struct {
+	backend    backend.Device
+	properties Properties
+	streams    sync.Map // the open *Streams, as keys
+	// fault is set once a kernel has faulted. A GPU then fails every call until the process ends.
+	fault atomic.Pointer[fault]
+}
+
+var allHardware sync.Map // by backend.Device
+
+func hardwareOf(d backend.Device) *hardware {
+	h, _ := allHardware.LoadOrStore(d, &hardware{backend: d, properties: d.Properties()})
+	return h.(*hardware)
+}
+
+type fault struct {
+	cause Error
+	// suspects had kernels in flight, which culprit names.
+	suspects []*Stream
+	culprit  string
+}
+
+// explain passes err on, unless it is a fault. Every call sees that, so only the
+// stream that may have caused it gets the details; the rest point there.
+func (h *hardware) explain(err error, on *Stream) error {
+	if err == nil {
+		return nil
+	}
+	var cause *Error
+	if !errors.As(err, &cause) || !cause.Fatal {
+		return err
+	}
+	h.fault.CompareAndSwap(nil, h.investigate(cause))
+	f := h.fault.Load()
+	if !slices.Contains(f.suspects, on) {
+		return f.earlier()
+	}
+	details := f.cause
+	details.Op = "the GPU faulted in " + f.culprit
+	return &details
+}
+
+func (h *hardware) investigate(cause *Error) *fault {
+	f := &fault{cause: *cause}
+	var names []string
+	for key := range h.streams.Range {
+		s := key.(*Stream)
+		if work := s.inFlight.Load(); work != nil {
+			name := *work
+			if s.hasEarlierWork.Load() {
+				name += " or work queued before it"
+			}
+			if s.device.owner != "" {
+				name += ", launched by " + s.device.owner
+			}
+			f.suspects, names = append(f.suspects, s), append(names, name)
+		}
+	}
+	slices.Sort(names)
+	if f.culprit = strings.Join(names, ", or in "); f.culprit == "" {
+		f.culprit = "work queued from outside package gpu"
+	}
+	return f
+}
+
+func (f *fault) earlier() error {
+	return &Error{
+		Op:   fmt.Sprint("the GPU is unusable since a fault in ", f.culprit),
+		Name: f.cause.Name, Text: f.cause.Text, Fix: "mend that first", Fatal: true,
+	}
+}

@@ -1,0 +1,145 @@
+package gpu
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/source"
+)
+
+// A Kernel is a __global__ function of a [Module].
+type Kernel struct {
+	module      *Module
+	name, label string
+	declaration source.Declaration
+	signature   *backend.Signature
+	function    backend.Function
+	allowed     []Class
+}
+
+// Kernel finds a kernel by its name in the source: "scale", "ns::scale" or
+// "reduce<float, 512>", whether static, extern "C" or neither. Add the
+// parameter types to pick an overload: "scale(float*, int)".
+func (m *Module) Kernel(name string) (*Kernel, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	err := m.use(func() (err error) {
+		if m.kernels[name] == nil {
+			m.kernels[name], err = m.newKernel(name)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return m.kernels[name], nil
+}
+
+func (m *Module) newKernel(name string) (*Kernel, error) {
+	signature, err := m.signatureOf(name)
+	if err != nil {
+		return nil, err
+	}
+	k := &Kernel{module: m, name: name, signature: signature}
+	k.declaration = source.Declaration{File: m.name, Params: make([]string, len(signature.Params))}
+	if m.image.Source != nil {
+		k.declaration = m.image.Source.Declaration(name, len(signature.Params))
+	}
+	k.label = fmt.Sprintf("kernel %s (%s)", name, strings.TrimSuffix(fmt.Sprint(k.declaration.File, ":", k.declaration.Line), ":0"))
+
+	home, symbol := m.backend, m.image.Kernels[signature.Declaration]
+	if symbol == "" {
+		if len(m.image.Variables) > 0 {
+			return nil, fmt.Errorf("%s was loaded without %s, which could not share its variables; load it with gpu.Instantiate(%q)",
+				m.name, name, name)
+		}
+		if home, err = m.device.backend.Load(signature.Image); err != nil {
+			return nil, err
+		}
+		m.extras, symbol = append(m.extras, home), signature.Image.Kernels[signature.Declaration]
+	}
+	if k.function, err = home.Function(symbol, signature); err != nil {
+		return nil, err
+	}
+	return k, nil
+}
+
+func (m *Module) signatureOf(name string) (*backend.Signature, error) {
+	if m.image.Source == nil {
+		return m.readySignature(name)
+	}
+	if i := slices.Index(m.instantiated, name); i >= 0 {
+		return m.image.Signatures[i], nil
+	}
+	image, err := m.device.backend.Compile(m.image.Source, []string{name})
+	if err != nil {
+		return nil, err
+	}
+	return image.Signatures[0], nil
+}
+
+// readySignature has no compiler to ask, so it compares demangled names.
+func (m *Module) readySignature(name string) (*backend.Signature, error) {
+	same := func(a string) bool { return strings.ReplaceAll(a, " ", "") == strings.ReplaceAll(name, " ", "") }
+	var matches []*backend.Signature
+	var names, overloads []string
+	for _, signature := range m.image.Signatures {
+		short := source.SourceName(m.image.Kernels[signature.Declaration])
+		long := strings.TrimPrefix(signature.Declaration, "void ")
+		if names = append(names, short); same(short) || same(long) {
+			matches, overloads = append(matches, signature), append(overloads, long)
+		}
+	}
+	switch len(matches) {
+	case 0:
+		return nil, source.UnknownKernel(m.name, name, names)
+	case 1:
+		return matches[0], nil
+	}
+	return nil, fmt.Errorf("%s: kernel %s is overloaded; name one of %s", m.name, name, strings.Join(overloads, "; "))
+}
+
+// Module returns the module that the kernel is part of.
+func (k *Kernel) Module() *Module { return k.module }
+
+// Device returns the Device that loaded the kernel.
+func (k *Kernel) Device() *Device { return k.module.device }
+
+// Allow returns the same kernel with findings of these classes left out. For one
+// line, put a comment such as "// warptest:allow race" on it.
+func (k *Kernel) Allow(classes ...Class) *Kernel {
+	lenient := *k
+	lenient.allowed = slices.Concat(k.allowed, classes)
+	return &lenient
+}
+
+// KernelInfo describes a kernel for messages.
+type KernelInfo struct {
+	// Name is the one it was asked for by.
+	Name string
+	// File and Line locate it. Line is 0 if a macro made it or there is no source.
+	File string
+	Line int
+	// Params are its parameters' names, each empty where it is not known.
+	Params []string
+	// Allowed are the classes given to Allow.
+	Allowed []Class
+}
+
+// Info describes the kernel.
+func (k *Kernel) Info() KernelInfo {
+	d := k.declaration
+	return KernelInfo{k.name, d.File, d.Line, slices.Clone(d.Params), slices.Clone(k.allowed)}
+}
+
+// Run launches the kernel and waits for it. What it prints goes to standard output.
+func (k *Kernel) Run(config Config, args ...any) error {
+	s, err := k.Device().NewStream()
+	if err != nil {
+		return err
+	}
+	return errors.Join(s.Launch(k, config, args...), s.Close())
+}

@@ -1,0 +1,93 @@
+package gpu
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/layout"
+	"github.com/warptest/warptest/internal/source"
+)
+
+// A Launch is a kernel with its shape and arguments, checked and packed.
+// [Stream.Start] queues it, any number of times, at the cost of a launch from C++.
+type Launch struct {
+	kernel  *Kernel
+	backend backend.Launch
+	uses    resources
+}
+
+// Bind checks a shape and arguments, as the package's documentation describes.
+func (k *Kernel) Bind(config Config, args ...any) (*Launch, error) {
+	if what, fix := config.check(k.Device().properties, k.function.Limits()); what != "" {
+		return nil, &Finding{File: k.declaration.File, Line: k.declaration.Line, Class: LaunchConfig, What: what, Fix: fix}
+	}
+	params := k.signature.Params
+	if len(args) != len(params) {
+		return nil, fmt.Errorf("%s takes %d arguments and was given %d; pass (%s)", k.label, len(params), len(args), k.parameters())
+	}
+	l := &Launch{kernel: k, uses: resources{k.module.resource}}
+	call := backend.Call{
+		Grid: config.Grid.extents(), Block: config.Block.extents(), SharedBytes: config.SharedBytes,
+		Args: make([]byte, k.signature.ArgumentBytes()), Declaration: k.declaration, Allowed: k.allowed,
+	}
+	for i, param := range params {
+		if err := l.pack(call.Args[param.Offset:][:param.Size], &param.Type, args[i]); err != nil {
+			return nil, fmt.Errorf("%s, argument %d (%s): %w", k.label, i+1, k.parameter(i), err)
+		}
+	}
+	err := k.module.use(func() (err error) {
+		l.backend, err = k.function.Bind(call)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+func (k *Kernel) parameter(i int) string {
+	return strings.TrimSpace(k.signature.Params[i].Name + " " + k.declaration.Params[i])
+}
+
+func (k *Kernel) parameters() string {
+	var all []string
+	for i := range k.signature.Params {
+		all = append(all, k.parameter(i))
+	}
+	return strings.Join(all, ", ")
+}
+
+func (l *Launch) pack(dst []byte, param *source.Type, arg any) error {
+	switch arg := arg.(type) {
+	case nil:
+		return layout.PackPointer(dst, param, 0, nil)
+	case Ptr:
+		return layout.PackPointer(dst, param, uint64(arg), nil)
+	case Memory:
+		s, err := spanOf(arg)
+		if err != nil {
+			return err
+		}
+		used := resources{s.owner}
+		if err := used.acquire(l.kernel.Device().hardware); err != nil {
+			return err
+		}
+		used.done()
+		if !slices.Contains(l.uses, s.owner) {
+			l.uses = append(l.uses, s.owner)
+		}
+		return layout.PackPointer(dst, param, uint64(s.ptr), s.elem)
+	}
+	return layout.PackValue(dst, param, reflect.ValueOf(arg))
+}
+
+func spanOf(m Memory) (*span, error) {
+	if m == nil || reflect.ValueOf(m).IsNil() || m.view().owner == nil {
+		return nil, errors.New("the buffer is nil or was never allocated; check the error of the call that should have made it")
+	}
+	return m.view(), nil
+}

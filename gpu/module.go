@@ -1,0 +1,156 @@
+package gpu
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/layout"
+	"github.com/warptest/warptest/internal/source"
+)
+
+// A Module is a loaded file: its kernels, and one copy of its variables.
+type Module struct {
+	*resource
+	name    string
+	image   *backend.Image
+	backend backend.Module
+	// instantiated are the names whose signatures image has, in order.
+	instantiated []string
+
+	mu      sync.Mutex
+	kernels map[string]*Kernel
+	// extras hold template instances that image lacks.
+	extras []backend.Module
+}
+
+type loadOptions struct {
+	source.Options
+	fsys    fs.FS
+	kernels []string
+}
+
+// A LoadOption changes how [Device.Load] reads or compiles a file.
+type LoadOption func(*loadOptions)
+
+// FS reads the file and its includes from fsys, such as an embed.FS, not from disk.
+func FS(fsys fs.FS) LoadOption { return func(o *loadOptions) { o.fsys = fsys } }
+
+// Define defines a macro, as -Dname=value does.
+func Define(name string, value any) LoadOption {
+	return func(o *loadOptions) { o.Defines = append(o.Defines, fmt.Sprintf("%s=%v", name, value)) }
+}
+
+// IncludeDir adds a folder to search for headers, as -I does.
+func IncludeDir(dir string) LoadOption {
+	return func(o *loadOptions) { o.IncludeDirs = append(o.IncludeDirs, dir) }
+}
+
+// Instantiate names kernels in advance. That saves a compile for each, and lets
+// template instances that the file does not make share the module's variables.
+func Instantiate(kernels ...string) LoadOption {
+	return func(o *loadOptions) { o.kernels = append(o.kernels, kernels...) }
+}
+
+// Load compiles a CUDA source file for the device, through a cache, and loads it.
+// On a GPU it also takes a ready .cubin, .fatbin or .ptx file, which needs no nvcc.
+func (d *Device) Load(path string, options ...LoadOption) (*Module, error) {
+	var o loadOptions
+	for _, option := range options {
+		option(&o)
+	}
+	m := &Module{name: path, kernels: map[string]*Kernel{}}
+	load := m.loadSource
+	if slices.Contains([]string{".cubin", ".fatbin", ".ptx"}, strings.ToLower(filepath.Ext(path))) {
+		load = m.loadBinary
+	}
+	err := d.explain(load(d.backend, o), nil)
+	if err == nil {
+		m.resource, err = d.adopt(moduleResource, "module "+path, func() error { return d.explain(m.unload(), nil) })
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+func (m *Module) loadSource(d backend.Device, o loadOptions) error {
+	file, err := source.Read(o.fsys, m.name, o.Options)
+	if err != nil {
+		return err
+	}
+	m.instantiated = slices.Compact(slices.Sorted(slices.Values(o.kernels)))
+	if m.image, err = d.Compile(file, m.instantiated); err != nil {
+		return err
+	}
+	m.backend, err = d.Load(m.image)
+	return err
+}
+
+func (m *Module) loadBinary(d backend.Device, o loadOptions) error {
+	data, err := source.ReadBytes(o.fsys, m.name)
+	if err == nil {
+		m.backend, m.image, err = d.LoadBinary(m.name, data)
+	}
+	return err
+}
+
+func (m *Module) unload() error {
+	err := m.backend.Close()
+	for _, extra := range m.extras {
+		err = errors.Join(err, extra.Close())
+	}
+	return err
+}
+
+// Close waits for queued work and unloads the module. Its kernels and variables go with it.
+func (m *Module) Close() error { return m.close() }
+
+// Files lists the files that the module was read from: itself, then its headers.
+func (m *Module) Files() []string {
+	if m.image.Source == nil {
+		return []string{m.name}
+	}
+	var names []string
+	for _, part := range m.image.Source.Parts {
+		names = append(names, part.Name)
+	}
+	return names
+}
+
+// Symbols lists the names that [Symbol] takes. It is empty for a ready binary.
+func (m *Module) Symbols() []string { return slices.Sorted(maps.Keys(m.image.Variables)) }
+
+// Symbol returns a __constant__ or __device__ variable as a buffer, by its name
+// in the source. It lasts as long as the module.
+func Symbol[T any](m *Module, name string) (*Buffer[T], error) {
+	symbol, known := m.image.Variables[name]
+	switch {
+	case m.image.Source == nil:
+		symbol = name
+	case !known && len(m.image.Variables) == 0:
+		return nil, fmt.Errorf("%s has no variable %q, nor any other; declare it __constant__ or __device__", m.name, name)
+	case !known:
+		return nil, fmt.Errorf("%s has no variable %q; its variables are %s", m.name, name, strings.Join(m.Symbols(), ", "))
+	}
+	s := span{owner: m.resource, elem: reflect.TypeFor[T]()}
+	if err := layout.CheckPlain(s.elem); err != nil {
+		return nil, fmt.Errorf("cannot view variable %s as %s: %w", name, s.elem, err)
+	}
+	var size int
+	err := m.use(func() (err error) {
+		s.ptr, size, err = m.backend.Variable(symbol)
+		return err
+	})
+	if s.count = size / int(s.elem.Size()); err == nil && s.size() != size {
+		err = fmt.Errorf("variable %s has %d bytes, which is not a whole number of %s; use its own element type", name, size, s.elem)
+	}
+	return newBuffer[T](s, err)
+}

@@ -1,0 +1,73 @@
+package gpu
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/warptest/warptest/internal/backend"
+)
+
+// redZoneBytes is a multiple of every alignment that CUDA's allocator promises.
+const redZoneBytes = 16 << 10
+
+type redZones struct {
+	backend.Allocation
+	pattern []byte
+}
+
+var redZoneSerial atomic.Uint32
+
+// paintRedZones uses a NaN, so that a stray read spoils the result, and a
+// different one for each buffer, so that a stray copy between two is seen.
+func paintRedZones(d backend.Device, a backend.Allocation) (redZones, error) {
+	if a.Margin == 0 {
+		return redZones{}, nil
+	}
+	serial := byte(redZoneSerial.Add(1))
+	z := redZones{a, bytes.Repeat([]byte{0x81 + serial%0x7d, 0xff, 0xf8 + serial%7, 0xff}, a.Margin/4)}
+	return z, cmp.Or(d.Write(z.before(), z.pattern), d.Write(z.after(), z.pattern))
+}
+
+func (z redZones) before() backend.Ptr { return z.Ptr - backend.Ptr(z.Margin) }
+func (z redZones) after() backend.Ptr  { return z.Ptr + backend.Ptr(z.Size) }
+
+func (z redZones) check(s *span) error {
+	if z.Margin == 0 {
+		return nil
+	}
+	d := s.owner.device
+	found := make([]byte, z.Margin)
+	for _, zone := range []struct {
+		where string
+		start backend.Ptr
+	}{{"past the end", z.after()}, {"before the start", z.before()}} {
+		if err := d.backend.Read(found, zone.start); err != nil {
+			return err
+		}
+		if bytes.Equal(found, z.pattern) {
+			continue
+		}
+		first, last := z.changedElements(found, int(zone.start-z.Ptr), int(s.elem.Size()))
+		finding := s.owner.finding(OutOfBounds, fmt.Sprintf("a kernel wrote %s of %s", zone.where, s.owner.description),
+			"guard the store, as in if (i < n); the simulator gives its line")
+		finding.Details = []string{fmt.Sprintf("indices %d to %d of %d", first, last, s.count)}
+		d.noteDamage(finding)
+		return finding
+	}
+	return nil
+}
+
+// changedElements takes a zone that starts offset bytes from the buffer.
+func (z redZones) changedElements(found []byte, offset, elemSize int) (first, last int) {
+	last = len(found) - 1
+	for found[first] == z.pattern[first] {
+		first++
+	}
+	for found[last] == z.pattern[last] {
+		last--
+	}
+	index := func(i int) int { return (offset+i+z.Margin*elemSize)/elemSize - z.Margin }
+	return index(first), index(last)
+}

@@ -1,0 +1,42 @@
+package gpu
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/warptest/warptest/internal/backend"
+)
+
+// Counts are global requests and sectors, and shared-memory bank conflicts, for
+// loads and for stores, as Nsight Compute defines them.
+type Counts = backend.Counts
+
+// LineTraffic is the Counts of one source line, with its File and Line.
+type LineTraffic = backend.LineTraffic
+
+// Traffic is the memory traffic of some launches: in total, and by line.
+type Traffic struct {
+	Counts
+	Lines []LineTraffic
+}
+
+// CountTraffic calls work, waits, and returns the traffic of the launches that
+// it queued on the stream. Only the simulator can count; on a GPU the error is
+// [errors.ErrUnsupported] and work is not called.
+func (s *Stream) CountTraffic(work func() error) (Traffic, error) {
+	var traffic Traffic
+	counter, ok := s.backend.(backend.TrafficCounter)
+	if !ok {
+		return traffic, fmt.Errorf("a GPU cannot count traffic: %w; use the simulator or Nsight Compute", errors.ErrUnsupported)
+	}
+	if err := s.Sync(); err != nil {
+		return traffic, err
+	}
+	counter.StartCounting()
+	err := errors.Join(work(), s.Sync())
+	traffic.Lines = counter.StopCounting()
+	for _, line := range traffic.Lines {
+		traffic.Add(line.Counts)
+	}
+	return traffic, err
+}
