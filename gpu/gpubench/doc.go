@@ -1,0 +1,17 @@
+// Package gpubench times CUDA kernels with `go test -bench`, in a form that benchstat reads.
+//
+//	func BenchmarkScale(b *testing.B) {
+//		const n = 1 << 24
+//		x, got := gputest.Random[float32](b, n), make([]float32, n)
+//		gpubench.Launch(b, gputest.Kernel(b, "scale.cu", "scale"), gpu.Cover(n, 256), x, gputest.Out(got), 2.5, n)
+//		gputest.Close(b, scaleOnHost(x, 2.5), got)
+//	}
+//
+// On a GPU, ns/op is the median time of the work on the device, with the L2
+// cache emptied first. The simulator's time means nothing, so there a benchmark
+// reports exact counts of memory traffic and no ns/op. A "gpu:" line says which.
+//
+// [Launch], [Run] and [Phases] each own the benchmark's one b.Loop, so call one
+// of them once per sub-benchmark. A benchmark that fails prints no result, so
+// check the outputs after the call.
+package gpubench

@@ -1,0 +1,20 @@
+// Holds a stream until the host opens the gate, so that the work behind it is all queued before it
+// starts. The wait is bounded, in case that work waits for the device.
+__global__ void warptestGate(const volatile int* open, int* gaveUp, long long patience) {
+  long long start = clock64();
+  while (!*open) {
+    if (clock64() - start > patience) {
+      *gaveUp = 1;
+      return;
+    }
+  }
+}
+
+// Empties the L2 cache by reading. Writing would leave dirty lines for the next kernel to pay for.
+// The data is all zeros, so the store never happens, but the compiler cannot know that.
+__global__ void warptestEvict(const int4* zeros, size_t n, int* sink) {
+  size_t i = size_t(blockIdx.x) * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  int4 value = zeros[i];
+  if (value.x | value.y | value.z | value.w) *sink = 1;
+}

@@ -1,0 +1,32 @@
+package gputest
+
+import (
+	"flag"
+	"testing"
+
+	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/harness"
+)
+
+// Device returns the test's own Device. Its buffers have red zones, and the
+// test fails if one is damaged or is not freed by the time the test ends.
+func Device(tb testing.TB) *gpu.Device {
+	tb.Helper()
+	return harness.Device(tb)
+}
+
+// UseSimulator has the test and its subtests run on the simulator even where
+// there is a GPU. Call it before [Kernel] to assert on findings or traffic.
+func UseSimulator(tb testing.TB) { harness.UseSimulator.Set(tb) }
+
+// SkipUnsupported has the test and its subtests skip, not fail, when the
+// simulator meets something that it cannot run, such as inline PTX.
+func SkipUnsupported(tb testing.TB) { harness.SkipUnsupported.Set(tb) }
+
+var full = flag.Bool("warptest.full", false, "run full sizes on the simulator too")
+
+// FullSize reports whether to run the large cases: on a GPU, or with the flag -warptest.full.
+func FullSize(tb testing.TB) bool {
+	tb.Helper()
+	return *full || Device(tb).Properties().HasClock
+}

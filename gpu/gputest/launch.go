@@ -1,0 +1,79 @@
+package gputest
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/harness"
+)
+
+// An Arg is a slice that a kernel may write.
+type Arg = harness.Arg
+
+// Out marks s as an output. It is poisoned first, and the kernel must write all of it.
+func Out[T any](s []T) Arg { return harness.NewArg(harness.Out, s) }
+
+// PartOut marks s as an output of which the kernel may write only some. The rest keeps its values.
+func PartOut[T any](s []T) Arg { return harness.NewArg(harness.PartOut, s) }
+
+// InOut marks s as an array that the kernel reads and updates in place.
+func InOut[T any](s []T) Arg { return harness.NewArg(harness.InOut, s) }
+
+// Scratch is n elements of poisoned working space, which are not copied back.
+func Scratch[T any](n int) Arg { return harness.NewArg(harness.Scratch, make([]T, n)) }
+
+// Launch runs the kernel, waits, checks what it did and copies the outputs
+// back. It stops the test on any error or finding, and returns what the kernel printed.
+//
+// An argument is anything that [gpu.Kernel.Bind] takes, an [Arg], or a plain
+// slice, which is an input that the kernel must leave unchanged. A slice given
+// twice in one role is one buffer.
+//
+// If an output holds the poison's value, which a byte easily can, Launch puts
+// everything back and runs the kernel again with another poison.
+func Launch(tb testing.TB, k *gpu.Kernel, config gpu.Config, args ...any) (printed string) {
+	tb.Helper()
+	printed, err := launch(tb, k, config, args, (*harness.Call).Once)
+	if err != nil && printed != "" {
+		const shown = 2000
+		tb.Logf("the kernel printed:\n%s", printed[:min(len(printed), shown)])
+	}
+	harness.Must(tb, err)
+	return printed
+}
+
+// Findings is [Launch] for a kernel that is expected to have defects: it
+// returns the findings, and stops the test only on other errors.
+func Findings(tb testing.TB, k *gpu.Kernel, config gpu.Config, args ...any) []*gpu.Finding {
+	tb.Helper()
+	_, err := launch(tb, k, config, args, (*harness.Call).Once)
+	findings := gpu.Findings(err)
+	if len(findings) == 0 {
+		harness.Must(tb, err)
+	}
+	return findings
+}
+
+// CountTraffic is [Launch] that returns the kernel's memory traffic. It needs [UseSimulator].
+func CountTraffic(tb testing.TB, k *gpu.Kernel, config gpu.Config, args ...any) (traffic gpu.Traffic) {
+	tb.Helper()
+	_, err := launch(tb, k, config, args, func(c *harness.Call) (err error) {
+		traffic, err = c.Stream.CountTraffic(func() error { return c.Stream.Start(c.Launch) })
+		return err
+	})
+	if errors.Is(err, errors.ErrUnsupported) {
+		tb.Fatal("only the simulator counts traffic; call gputest.UseSimulator before gputest.Kernel")
+	}
+	harness.Must(tb, err)
+	return traffic
+}
+
+func launch(tb testing.TB, k *gpu.Kernel, config gpu.Config, args []any, run func(*harness.Call) error) (string, error) {
+	call, err := harness.Stage(tb, k, config, args)
+	if err != nil {
+		return "", err
+	}
+	printed, err := call.Run(func() error { return run(call) })
+	return printed, call.Finish(err)
+}

@@ -1,0 +1,102 @@
+package gputest
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A CloseOption changes how [Close] compares or reports.
+type CloseOption func(*closeOptions)
+
+type closeOptions struct {
+	given   *tolerance
+	sum     *sum
+	columns int
+}
+
+// A value passes if it is within atol + rtol·|want| of want.
+type tolerance struct {
+	rtol, atol float64
+}
+
+type sum struct {
+	terms   int
+	largest float64
+}
+
+// Tolerance passes values within atol + rtol·|want| of the expected ones.
+func Tolerance(rtol, atol float64) CloseOption {
+	return func(o *closeOptions) { o.given = &tolerance{rtol, atol} }
+}
+
+// Exact passes only equal values.
+func Exact() CloseOption { return Tolerance(0, 0) }
+
+// SumOf widens the tolerance for values that are each a sum, in any order, of
+// the given number of terms, none larger in magnitude than largest.
+func SumOf(terms int, largest float64) CloseOption {
+	return func(o *closeOptions) { o.sum = &sum{terms, largest} }
+}
+
+// Columns says that the slices are matrices with rows of n elements, so that a
+// failure gives rows and columns.
+func Columns(n int) CloseOption { return func(o *closeOptions) { o.columns = n } }
+
+// defaults are by precision. Their atol is for values of about 1.
+var defaults = map[int]tolerance{
+	8:  {1.6e-2, 1e-2},
+	11: {1e-3, 1e-3},
+	24: {1.3e-6, 1e-5},
+	53: {1e-13, 1e-12},
+}
+
+func (o closeOptions) check(length int) error {
+	valid := func(x float64) bool { return x >= 0 && !math.IsInf(x, 0) }
+	switch {
+	case o.given != nil && !(valid(o.given.rtol) && valid(o.given.atol)):
+		return fmt.Errorf("the tolerance (%v) is not usable; give finite values of 0 or more", o.given)
+	case o.sum != nil && (o.sum.terms < 0 || !valid(o.sum.largest)):
+		return fmt.Errorf("SumOf(%d, %v) is not usable; give finite values of 0 or more", o.sum.terms, o.sum.largest)
+	case o.columns < 0 || o.columns > 0 && length%o.columns != 0:
+		return fmt.Errorf("%d elements are not rows of %d; check the argument of Columns", length, o.columns)
+	}
+	return nil
+}
+
+func (f format[T]) tolerance(o closeOptions, want []T) tolerance {
+	t := defaults[f.precision]
+	if o.given != nil {
+		t = *o.given
+	} else if f.precision > 0 {
+		t.atol *= f.typicalSize(want)
+	}
+	if o.sum != nil && f.precision > 0 {
+		// Roundings add up like a random walk. With terms of one sign the partial sums grow to
+		// the result; with mixed signs they wander to about √terms·largest, whatever the result.
+		walk := math.Ldexp(2, -f.precision) * math.Sqrt(float64(o.sum.terms))
+		t.rtol += walk
+		t.atol += walk * math.Sqrt(float64(o.sum.terms)) * o.sum.largest
+	}
+	return t
+}
+
+// typicalSize is the median magnitude of a sample of the finite values other
+// than 0, or 1 if there are none. Unlike a mean, one huge value cannot raise it.
+func (f format[T]) typicalSize(values []T) float64 {
+	const sampleSize = 1021
+	var sample []float64
+	for i := 0; i < len(values); i++ {
+		if size := math.Abs(f.widen(values[i])); size > 0 && !math.IsInf(size, 0) {
+			sample = append(sample, size)
+			i += len(values) / sampleSize
+		}
+	}
+	if len(sample) == 0 {
+		return 1
+	}
+	slices.Sort(sample)
+	return sample[(len(sample)-1)/2]
+}
+
+func (t tolerance) String() string { return fmt.Sprintf("rtol %.3g, atol %.3g", t.rtol, t.atol) }

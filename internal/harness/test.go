@@ -1,0 +1,125 @@
+// Package harness is what gputest and gpubench share: each test's device and
+// settings, and the checked launch of a kernel on Go slices.
+package harness
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/warptest/warptest/gpu"
+)
+
+// A PerTest holds one value for each running test.
+type PerTest[T any] struct {
+	mu     sync.Mutex
+	values map[testing.TB]*T
+}
+
+// Get returns tb's value, and whether this call made it.
+func (p *PerTest[T]) Get(tb testing.TB) (value *T, isNew bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if value := p.values[tb]; value != nil {
+		return value, false
+	}
+	if p.values == nil {
+		p.values = map[testing.TB]*T{}
+	}
+	p.values[tb] = new(T)
+	tb.Cleanup(func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.values, tb)
+	})
+	return p.values[tb], true
+}
+
+// A Setting is on for the tests that set it and for their subtests.
+type Setting struct {
+	names sync.Map
+}
+
+// Set turns the setting on until tb ends.
+func (s *Setting) Set(tb testing.TB) {
+	s.names.Store(tb.Name(), nil)
+	tb.Cleanup(func() { s.names.Delete(tb.Name()) })
+}
+
+func (s *Setting) isOn(tb testing.TB) bool {
+	for name := tb.Name(); name != ""; name = name[:max(strings.LastIndex(name, "/"), 0)] {
+		if _, on := s.names.Load(name); on {
+			return true
+		}
+	}
+	return false
+}
+
+// The settings behind the gputest functions of the same names.
+var UseSimulator, SkipUnsupported Setting
+
+type testDevices struct {
+	mu     sync.Mutex
+	bySpec map[string]*gpu.Device
+}
+
+var (
+	devices  PerTest[testDevices]
+	announce sync.Once
+)
+
+// Device returns tb's own Device, which has red zones and is checked for leaks when tb ends.
+func Device(tb testing.TB) *gpu.Device {
+	tb.Helper()
+	spec := ""
+	if UseSimulator.isOn(tb) {
+		spec = "sim"
+	}
+	own, _ := devices.Get(tb)
+	own.mu.Lock()
+	defer own.mu.Unlock()
+	if d := own.bySpec[spec]; d != nil {
+		return d
+	}
+	d, err := open(tb, spec)
+	Must(tb, err)
+	if spec == "" {
+		// Worded so that it is no "key: value" line, which benchstat would take for configuration.
+		announce.Do(func() { fmt.Println("warptest runs kernels on", d) })
+	}
+	if own.bySpec == nil {
+		own.bySpec = map[string]*gpu.Device{}
+	}
+	own.bySpec[spec] = d
+	tb.Cleanup(func() {
+		// A test that stopped early has leaked for that reason.
+		if err := d.Close(); err != nil && !tb.Failed() && !tb.Skipped() {
+			tb.Errorf("\n%v", err)
+		}
+	})
+	return d
+}
+
+func open(tb testing.TB, spec string) (*gpu.Device, error) {
+	return gpu.Open(spec, gpu.RedZones(), gpu.Owner(tb.Name()))
+}
+
+// Must stops the test if there is an error.
+func Must(tb testing.TB, err error) {
+	tb.Helper()
+	if err == nil {
+		return
+	}
+	findings := gpu.Findings(err)
+	if len(findings) == 0 {
+		tb.Fatal(err)
+	}
+	isDefect := func(f *gpu.Finding) bool { return f.Class != gpu.Unsupported }
+	if SkipUnsupported.isOn(tb) && !slices.ContainsFunc(findings, isDefect) {
+		tb.Skipf("%s:%d: %s", findings[0].File, findings[0].Line, findings[0].What)
+	}
+	// On a line of its own, where editors find file and line.
+	tb.Fatalf("\n%v", err)
+}
