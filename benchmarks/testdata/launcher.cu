@@ -1,5 +1,6 @@
-// Launches from C++ on the card that its argument numbers, for comparison with Go. For each number on standard input it queues that many
-// launches, and prints the nanoseconds that the queueing took and the counter afterwards.
+// Launches from C++ on the card that its argument numbers, for comparison with Go. For each number
+// on standard input it queues that many launches, and prints the nanoseconds that the queueing took
+// and the counter afterwards.
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>

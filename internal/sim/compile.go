@@ -30,12 +30,12 @@ var aliases = []string{
 var wrapped = []string{"printf", "memcpy", "memmove", "memset", "malloc", "_Znwm", "_Znam", "__assert_fail"}
 
 var kernelFlags = []string{
-	"-x", "c++", "-std=gnu++17", "-S", "-fPIC", "-fno-plt", "-gdwarf-4", "-w", "-fmax-errors=10",
+	"-x", "c++", "-std=gnu++17", "-S", "-fPIC", "-fno-plt", "-fno-semantic-interposition", "-gdwarf-4", "-w", "-fmax-errors=10",
 	// Higher levels split wide loads, hiding misalignment, and delete dead accesses and empty endless loops.
 	"-Og", "-finline-functions", "-finline-small-functions",
 	// Warps are kept in step by address, so code has to stay in source order.
 	"-fno-reorder-blocks", "-fno-toplevel-reorder",
-	"-fsanitize=thread,alignment,bounds-strict,signed-integer-overflow,shift-exponent,float-cast-overflow",
+	"-fsanitize=thread,alignment,bounds-strict,object-size,signed-integer-overflow,shift-exponent,float-cast-overflow",
 	"-fsanitize-coverage=trace-pc",
 	"--param=tsan-distinguish-volatile=1", "--param=tsan-instrument-func-entry-exit=0",
 	// Kernels pun types freely, and these calls must reach the runtime's wrappers as they are.

@@ -25,6 +25,9 @@ func (l *launch) explain(r report) *backend.Finding {
 		f.What = fmt.Sprintf("%s at an address that is %d past a multiple of %d", r.actor.kind, r.address%max(r.value, 1), r.value)
 		f.Fix = fmt.Sprintf("use narrower accesses up to the first %d-byte boundary, or align the data", r.value)
 		l.addIndex(f, r)
+	case localOverrun:
+		f.Class, f.What = backend.OutOfBounds, r.actor.kind.String()+" outside a local array"
+		f.Fix = "bound the index, or size the array for the largest count that is passed"
 	case unwritten:
 		f.Class = backend.Uninitialized
 		f.What = fmt.Sprintf("%s of a part of %s that nothing has written", r.actor.kind, l.addIndex(f, r))

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,54 +10,60 @@ import (
 	"github.com/warptest/warptest/internal/backend"
 )
 
+// A findingKey is what repeats have in common. other is set for a problem between two lines.
+type findingKey struct {
+	class     backend.Class
+	at, other place
+}
+
+func (k findingKey) compare(other findingKey) int {
+	return cmp.Or(k.at.compare(other.at), k.other.compare(other.other), cmp.Compare(k.class, other.class))
+}
+
 // explainAll turns a launch's reports into findings, in order of line: one for
 // each class at each line or pair of lines, less those that are allowed.
 func (l *launch) explainAll(reports []report) []error {
-	type key struct {
-		class     backend.Class
-		at, other place
-	}
-	var findings []*backend.Finding
-	keys := map[*backend.Finding]key{}
-	seen := map[key]bool{}
+	kept := map[findingKey]report{}
 	racing := map[place]bool{}
 	for _, r := range reports {
-		finding := l.explain(r)
-		k := key{class: finding.Class, at: place{finding.File, finding.Line}}
-		allowed := l.allows(finding)
-		if r.other.site != 0 {
-			other := l.placeOf(r.other.site)
-			allowed = allowed || l.lineAllows(other, finding.Class)
-			if k.other = other; other.compare(k.at) < 0 {
-				k.at, k.other = other, k.at
-			}
+		// A problem between two lines is reported at the later, whichever ran first.
+		if r.other.site != 0 && r.problem != maskNeverMet && l.placeOf(r.actor.site).compare(l.placeOf(r.other.site)) < 0 {
+			r.actor, r.other = r.other, r.actor
+		}
+		k := l.keyOf(r)
+		// Of stray accesses on one line, the write is the one that does harm.
+		if first, repeats := kept[k]; !repeats || r.fatal || r.problem == badAddress && first.actor.kind != write && r.actor.kind == write {
+			kept[k] = r
 		}
 		if r.problem == race || r.problem == warpRace {
 			racing[k.at], racing[k.other] = true, true
 		}
-		if allowed && r.fatal {
-			finding.Details = append(finding.Details, "this ended the launch, so it cannot be allowed")
-		}
-		if (allowed || seen[k]) && !r.fatal {
-			seen[k] = true
-			continue
-		}
-		seen[k], keys[finding] = true, k
-		findings = append(findings, finding)
 	}
 
-	// A race with other warps covers the one inside a warp, and explains a read that came too early.
-	findings = slices.DeleteFunc(findings, func(f *backend.Finding) bool {
-		k := keys[f]
-		return k.class == backend.WarpRace && seen[key{backend.Race, k.at, k.other}] ||
-			k.class == backend.Uninitialized && racing[k.at]
-	})
-	slices.SortStableFunc(findings, func(a, b *backend.Finding) int { return place{a.File, a.Line}.compare(place{b.File, b.Line}) })
-	errs := make([]error, len(findings))
-	for i, finding := range findings {
-		errs[i] = finding
+	var findings []error
+	for _, k := range slices.SortedFunc(maps.Keys(kept), findingKey.compare) {
+		finding := l.explain(kept[k])
+		allowed := l.allows(finding) || l.lineAllows(k.other, k.class)
+		// A race with other warps covers the one inside a warp, and explains a read that came too early.
+		_, alsoBetweenWarps := kept[findingKey{backend.Race, k.at, k.other}]
+		explained := k.class == backend.WarpRace && alsoBetweenWarps || k.class == backend.Uninitialized && racing[k.at]
+		if allowed && kept[k].fatal {
+			finding.Details = append(finding.Details, "this ended the launch, so it cannot be allowed")
+		} else if allowed || explained {
+			continue
+		}
+		findings = append(findings, finding)
 	}
-	return errs
+	return findings
+}
+
+func (l *launch) keyOf(r report) findingKey {
+	finding := l.explain(r)
+	k := findingKey{class: finding.Class, at: place{finding.File, finding.Line}}
+	if r.other.site != 0 {
+		k.other = l.placeOf(r.other.site)
+	}
+	return k
 }
 
 func (l *launch) allows(f *backend.Finding) bool {

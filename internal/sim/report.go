@@ -7,6 +7,7 @@ const (
 	badAddress problem = iota
 	badIndex
 	misaligned
+	localOverrun
 	unwritten
 	race
 	warpRace

@@ -21,6 +21,7 @@ type Declaration struct {
 }
 
 var (
+	directive      = regexp.MustCompile(`(?m)^[ \t]*#(?:\\\n|.)*`)
 	landmark       = regexp.MustCompile(`\bnamespace\s+([\w:]+)\s*\{|[{};]|\btemplate\b|\b__global__\b`)
 	callee         = regexp.MustCompile(`^[^(){};]*?([\w:]+)\s*(?:<[^(){};]*>\s*)?\(`)
 	declaratorName = regexp.MustCompile(`[\w>*&]\s*[\s*&]\s*\b([A-Za-z_]\w*)\s*(?:\[[^\]]*\]\s*)*$|[*&]([A-Za-z_]\w*)\s*$`)
@@ -64,7 +65,7 @@ func BaseName(name string) string {
 }
 
 func (p Part) declarations() []Declaration {
-	code := OnlyCode(p.Text)
+	code := directive.ReplaceAllStringFunc(OnlyCode(p.Text), blank)
 	var found []Declaration
 	var scopes []string // "name::" for a namespace, "" for any other brace
 	template := false

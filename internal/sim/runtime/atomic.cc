@@ -26,8 +26,24 @@ void Core::end_atomic(uintptr_t address, u64 size, u64 bits, u32 site) {
   slice_ -= kSlice;
   bool changes = memcmp(reinterpret_cast<void*>(address), &bits, size) != 0;
   memcpy(reinterpret_cast<void*>(address), &bits, size);
-  publish(address);
+  publish(address, changes);
   changes ? note_change(address) : poll(address, site);
+}
+
+// A compare-and-swap loop usually starts from a plain read. If that was stale, the swap fails.
+void Core::note_guess(uintptr_t address) {
+  const Cell* cell = nullptr;
+  if (shared_.holds(address)) {
+    cell = &shared_cells_[(address - shared_.begin) / 4];
+  } else if (const Chunk* chunk = footprint_.touched_at(address)) {
+    cell = &chunk->cells[address / 4 % Chunk::kWords];
+  }
+  if (!cell) return;
+  if (byte_cells_.is_split(*cell)) cell = &byte_cells_.of(*cell)[address % 4];
+  for (Access read : cell->others) {
+    if (!(read < block_start_) && read.same_thread_and_kind(now_.doing(kRead, 0)))
+      reports_.add_guess(read.site());
+  }
 }
 
 // A volatile store after a fence raises a flag, as an atomic would. Without the fence it is a plain
@@ -48,7 +64,7 @@ void Core::access_volatile(uintptr_t address, u64 size, bool is_write, u32 site)
   storing_flag_ = true;
   access<kAtomic>(address, size, size, site);
   storing_flag_ = false;
-  publish(address);
+  publish(address, true);
 }
 
 void Core::note_change(uintptr_t flag) { (is_global(flag) ? launch_->progress : progress_)++; }
@@ -80,7 +96,7 @@ u64 Core::flag_key(uintptr_t flag) const {
   return shared_.holds(flag) ? u64{1} << 63 | block_ << 28 | (flag - shared_.begin) : flag;
 }
 
-void Core::publish(uintptr_t flag) {
+void Core::publish(uintptr_t flag, bool changes) {
   if (!ordering_) return;
   ThreadOrder& order = orders_[thread_];
   Publication publication{block_, thread_, order.fenced_block, order.fenced_device};
@@ -88,6 +104,11 @@ void Core::publish(uintptr_t flag) {
   publication.in_block.block = std::max(publication.in_block.block, fenced_barrier_[0]);
   publication.in_device.block = std::max(publication.in_device.block, fenced_barrier_[1]);
   if (!publication.in_block) return;
+  // Polling says nothing new, and would grow the graph without end.
+  u32 time = std::max(publication.in_block.thread, publication.in_block.block);
+  if (!changes && order.flag == flag && order.published_at == time) return;
+  order.flag = flag;
+  order.published_at = time;
   Handoffs& handoffs = launch_->handoffs;
   handoffs.publish(flag_key(flag), publication, handoffs.join(order.knows, block_knows_));
 }

@@ -32,6 +32,9 @@ struct Thread {
 struct ThreadOrder {
   Knowledge knows, last_learnt;
   Coverage fenced_block, fenced_device;
+  // Where and when it last published.
+  uintptr_t flag;
+  u32 published_at;
 };
 
 struct Lane {
@@ -42,7 +45,7 @@ struct Lane {
 
 // Every lane that has not exited is in exactly one of the masks after live.
 struct Warp {
-  u32 live, runnable, yielded, at_barrier, at_collective;
+  u32 existing, live, runnable, yielded, at_barrier, at_collective;
   // The lanes last woken together, and how often in a row others were passed over.
   u32 woken, starved_rounds;
   // Accesses before this time are ordered before every lane; before seen[a][b], lane b's before a.
@@ -70,6 +73,9 @@ class Core {
   }
   void report(const Report& report) { reports_.add(report); }
   bool has_reported(const Report& r) const { return reports_.has(r.problem, r.actor.access); }
+  bool is_near_stack(uintptr_t address) const {
+    return Span{stack_.begin, 2 * stack_.size}.holds(address);
+  }
   void locate(Report& report, uintptr_t address) const {
     report.space = shared_.holds(address) ? kShared : kGlobal;
     report.address = reported_address({report.space, address});
@@ -88,6 +94,7 @@ class Core {
   void access_volatile(uintptr_t address, u64 size, bool is_write, u32 site);
   u64 begin_atomic(uintptr_t address, u64 size, u32 site);
   void end_atomic(uintptr_t address, u64 size, u64 bits, u32 site);
+  void note_guess(uintptr_t address);
   void fence(bool whole_device);
   SIM_INLINE void barrier(bool predicate, u32 site);
   u32 last_tally() const { return last_tally_; }
@@ -176,7 +183,7 @@ class Core {
   // atomic.cc
   u64 flag_key(uintptr_t flag) const;
   void learn(uintptr_t flag);
-  void publish(uintptr_t flag);
+  void publish(uintptr_t flag, bool changes);
   void note_change(uintptr_t flag);
   Knowledge pooled_knowledge(u32 first_thread, u32 lanes);
   void order_at_barrier();

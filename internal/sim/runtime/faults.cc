@@ -145,7 +145,11 @@ void __ubsan_handle_type_mismatch_v1(void* data, void* address) {
   Report report =
       core->report_at(kMisaligned, core->caller(), check->is_store == 1 ? kWrite : kRead);
   report.value = u64{1} << check->log_alignment;
-  report.text = check->type->name;
+  if (u64(address) % report.value == 0) {
+    // The object is too small for the access. Outside the stack, the access's own hook says more.
+    if (!core->is_near_stack(u64(address))) return;
+    report.problem = kLocalOverrun;
+  }
   core->locate(report, u64(address));
   core->fail(report);
 }

@@ -84,6 +84,10 @@ void __warptest_atomic_end(void* address, int size, unsigned long long bits) {
                             Core::running->caller());
 }
 
+void __warptest_will_compare(void* address) {
+  Core::running->note_guess(reinterpret_cast<uintptr_t>(address));
+}
+
 void __warptest_fence(bool whole_device) { Core::running->fence(whole_device); }
 void __warptest_yield() { Core::running->yield(Core::running->caller()); }
 

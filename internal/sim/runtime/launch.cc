@@ -105,7 +105,7 @@ void Launch::stop() {
   changed_.notify_all();
 }
 
-void Launch::send(Reply& reply) const {
+void Launch::send(Reply& reply) {
   reply.text(output);
   reports.send(reply);
   reply.word(traffic.size());

@@ -36,7 +36,7 @@ class Launch {
  public:
   explicit Launch(Request& request);
   void run();
-  void send(Reply& reply) const;
+  void send(Reply& reply);
 
   // Each returns false once the launch has been stopped.
   bool claim(Batch& batch);

@@ -15,6 +15,7 @@ enum Problem : u32 {
   kBadAddress,
   kBadIndex,    // value is the index, text the array's type, size its column
   kMisaligned,  // value is the alignment
+  kLocalOverrun,
   kUnwritten,
   kRace,
   kWarpRace,
@@ -67,13 +68,20 @@ class Reports {
     }
   }
 
+  // A read at this site does not race with atomics.
+  void add_guess(u32 site) { guesses_.insert(site); }
+
   // Both keep suppressing what they have seen.
   void move_to(Reports& all) {
     for (const Report& report : list_) all.add(report);
     list_.clear();
+    all.guesses_.merge(guesses_);
   }
 
-  void send(Reply& reply) const {
+  void send(Reply& reply) {
+    std::erase_if(list_, [&](const Report& r) {
+      return is_guess(r.actor.access, r.other.access) || is_guess(r.other.access, r.actor.access);
+    });
     reply.word(list_.size());
     for (const Report& r : list_) {
       for (u64 word : {u64{r.problem}, u64{r.fatal}, u64{r.space}, r.address, r.size, r.value}) {
@@ -94,6 +102,11 @@ class Reports {
     return u64{problem} << 48 | u64{access.site()} << 24 | other.site();
   }
 
+  bool is_guess(Access read, Access atomic) const {
+    return read.kind() == kRead && atomic.kind() == kAtomic && guesses_.count(read.site());
+  }
+
+  std::unordered_set<u32> guesses_;
   std::unordered_set<u64> seen_;
   std::vector<Report> list_;
 };

@@ -8,7 +8,7 @@ void Core::begin_threads() {
   live_threads_ = launch_->block.count();
   for (u32 i = 0; i < warp_count_; i++) {
     u32 lanes = std::min(live_threads_ - i * kWarpSize, kWarpSize);
-    warps_[i].live = warps_[i].runnable = ~0u >> (kWarpSize - lanes);
+    warps_[i].existing = warps_[i].live = warps_[i].runnable = ~0u >> (kWarpSize - lanes);
     warps_[i].starved_rounds = 0;
   }
   warps_[0].runnable &= ~1u;
@@ -174,7 +174,7 @@ void Core::poll(uintptr_t address, u32 site) {
   constexpr u64 kRepeatWeight = 64;
   polls_global_ |= is_global(address);
   polling_ += std::exchange(threads_[thread_].last_polled, address) == address ? kRepeatWeight : 1;
-  if (polling_ > kRepeatWeight * (4 * live_threads_ + 256)) stall(site);
+  if (polling_ > kRepeatWeight * (4 * (live_threads_ - at_barrier_) + 256)) stall(site);
   yield(site);
 }
 

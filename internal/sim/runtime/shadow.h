@@ -65,6 +65,10 @@ class Footprint {
     return buckets_[i].chunk ? *buckets_[i].chunk : add(address);
   }
 
+  const Chunk* touched_at(uintptr_t address) const {
+    return buckets_[find(address & ~uintptr_t{Chunk::kBytes - 1})].chunk;
+  }
+
   size_t size() const { return used_; }
   size_t capacity() const { return pool_.size(); }
   Chunk& operator[](size_t i) const { return *pool_[i]; }

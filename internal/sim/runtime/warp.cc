@@ -57,7 +57,7 @@ void Core::complete_collective(Warp& warp, u32 caller) {
   }
 
   if (op == kSyncWarp) {
-    sync_lanes(warp, group);
+    sync_lanes(warp, mask & warp.existing);
   } else if (op == kShuffle) {
     for (u32 lane : Bits(group)) {
       u32 source = lanes[lane].source, thread = first_thread(warp) + lane;
@@ -96,9 +96,10 @@ void Core::complete_collectives(Warp& warp) {
   }
 }
 
+// A lane that has exited counts as arrived.
 void Core::sync_lanes(Warp& warp, u32 lanes) {
   clock_++;
-  if (lanes == warp.live) {
+  if (lanes == warp.existing) {
     warp.synced_at = clock_;
     return;
   }

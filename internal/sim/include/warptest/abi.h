@@ -35,6 +35,8 @@ unsigned __warptest_active_mask();
 // An atomic is a begin, which returns the old bits, then an end, which stores the new.
 unsigned long long __warptest_atomic_begin(void* address, int size);
 void __warptest_atomic_end(void* address, int size, unsigned long long bits);
+// Comes before a compare-and-swap, which makes a plain read of its address a mere guess.
+void __warptest_will_compare(void* address);
 void __warptest_fence(bool whole_device);
 
 // Convert to and from a 16-bit float with the given number of exponent bits.

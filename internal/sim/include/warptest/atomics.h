@@ -2,18 +2,22 @@
 
 #include "warp.h"
 
-// Defines one atomic, in all three scopes, from what it stores given `old` and the arguments.
-#define WARPTEST_ATOMIC_AS(name, T, stored, ...)                                \
-  WARPTEST_INLINE T name(T* address, __VA_ARGS__) {                             \
-    T old = warptest::fromBits<T>(__warptest_atomic_begin(address, sizeof(T))); \
-    __warptest_atomic_end(address, sizeof(T), warptest::toBits<T>(stored));     \
-    return old;                                                                 \
-  }
-#define WARPTEST_ATOMIC_WITH(name, T, stored, ...)         \
-  WARPTEST_ATOMIC_AS(name, T, stored, __VA_ARGS__)         \
-  WARPTEST_ATOMIC_AS(name##_block, T, stored, __VA_ARGS__) \
-  WARPTEST_ATOMIC_AS(name##_system, T, stored, __VA_ARGS__)
-#define WARPTEST_ATOMIC(name, T, stored) WARPTEST_ATOMIC_WITH(name, T, stored, T value)
+// Each defines an atomic, in all three scopes, from what it stores given `old` and `value`.
+#define WARPTEST_UPDATE(T, stored)                                            \
+  T old = warptest::fromBits<T>(__warptest_atomic_begin(address, sizeof(T))); \
+  __warptest_atomic_end(address, sizeof(T), warptest::toBits<T>(stored));     \
+  return old
+#define WARPTEST_SCOPED(name, T, ...)                                                             \
+  WARPTEST_INLINE T name __VA_ARGS__ WARPTEST_INLINE T name##_block __VA_ARGS__ WARPTEST_INLINE T \
+      name##_system __VA_ARGS__
+#define WARPTEST_ATOMIC(name, T, stored) \
+  WARPTEST_SCOPED(name, T, (T * address, T value) { WARPTEST_UPDATE(T, stored); })
+#define WARPTEST_CAS(T)                                    \
+  WARPTEST_SCOPED(                                         \
+      atomicCAS, T, (T * address, T expected, T value) {   \
+        __warptest_will_compare(address);                  \
+        WARPTEST_UPDATE(T, old == expected ? value : old); \
+      })
 
 #define WARPTEST_ORDERED_ATOMICS(T)                        \
   WARPTEST_ATOMIC(atomicMin, T, value < old ? value : old) \
@@ -27,7 +31,7 @@
   WARPTEST_ORDERED_ATOMICS(T)                       \
   WARPTEST_ATOMIC(atomicAdd, T, 0ull + old + value) \
   WARPTEST_ATOMIC(atomicExch, T, value)             \
-  WARPTEST_ATOMIC_WITH(atomicCAS, T, old == expected ? value : old, T expected, T value)
+  WARPTEST_CAS(T)
 
 WARPTEST_INTEGER_ATOMICS(int)
 WARPTEST_INTEGER_ATOMICS(unsigned)
@@ -40,9 +44,9 @@ WARPTEST_ATOMIC(atomicDec, unsigned, old == 0 || old > value ? value : old - 1)
 WARPTEST_ATOMIC(atomicExch, float, value)
 WARPTEST_ATOMIC(atomicAdd, float, old + value)
 WARPTEST_ATOMIC(atomicAdd, double, old + value)
-WARPTEST_ATOMIC_WITH(atomicCAS, unsigned short, old == expected ? value : old,
-                     unsigned short expected, unsigned short value)
+WARPTEST_CAS(unsigned short)
 
+#undef WARPTEST_CAS
 #undef WARPTEST_INTEGER_ATOMICS
 #undef WARPTEST_ORDERED_ATOMICS
 

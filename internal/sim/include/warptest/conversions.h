@@ -36,6 +36,24 @@ WARPTEST_INLINE To saturated(double x, To for_nan) {
   return x != x ? for_nan : x >= double(most) ? most : x <= double(least) ? least : To(x);
 }
 
+template <class T, bool = __is_class(T)>
+struct IfBuiltIn {};
+
+template <class T>
+struct IfBuiltIn<T, false> {
+  using type = decltype(static_cast<double>(T()));
+};
+
+WARPTEST_INLINE double unitClamped(double x) { return x > 0 ? fmin(x, 1) : 0; }
+
+// a * b + c for 16-bit operands, with the last bit set if it is inexact, so that narrowing it
+// rounds only once in effect.
+WARPTEST_INLINE double fusedToOdd(double a, double b, double c) {
+  auto sum = [](double x, double y) { return x + y; };
+  double low = rounded<k_rd>(sum, a * b, c), high = rounded<k_ru>(sum, a * b, c);
+  return toBits(low) & 1 ? low : high;
+}
+
 }  // namespace warptest
 
 #define WARPTEST_EACH_ROUNDING(define, ...)                                  \
@@ -89,6 +107,7 @@ WARPTEST_EACH_ROUNDING(WARPTEST_ARITHMETIC, __d, __fma, double)
 #undef WARPTEST_BINARY
 #undef WARPTEST_INTEGER_CONVERSIONS
 #undef WARPTEST_TO_FLOAT
+#undef WARPTEST_TO_INTEGER
 
 WARPTEST_INLINE int __float_as_int(float x) { return warptest::toBits(x); }
 WARPTEST_INLINE unsigned __float_as_uint(float x) { return warptest::toBits(x); }

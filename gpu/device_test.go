@@ -1,0 +1,98 @@
+package gpu_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/selftest"
+)
+
+func TestProperties(t *testing.T) {
+	onEachBackEnd(t, func(t *testing.T, d *gpu.Device) {
+		p := d.Properties()
+		assert.Contains(t, gpu.Devices(), p)
+		assert.Equal(t, 32, p.WarpSize)
+		assert.Equal(t, 1024, p.MaxThreadsPerBlock)
+		assert.Equal(t, [3]int{1024, 1024, 64}, p.MaxBlock)
+		assert.Equal(t, [3]int{1<<31 - 1, 65535, 65535}, p.MaxGrid)
+		assert.Positive(t, p.Multiprocessors)
+		assert.Greater(t, p.MemoryBytes, int64(1<<26))
+		assert.Equal(t, p.Spec != "sim", p.HasClock)
+	})
+}
+
+func TestCloseReportsLeaksAndReleasesAll(t *testing.T) {
+	onEachBackEnd(t, func(t *testing.T, d *gpu.Device) {
+		leaked := must(gpu.Alloc[float32](d, 10))(t)
+		require.NoError(t, must(gpu.AllocPinned[byte](d, 1))(t).Free())
+		s := must(d.NewStream())(t)
+
+		leaks := gpu.Findings(d.Close())
+		require.Len(t, leaks, 1)
+		assert.Regexp(t, `^device_test.go:\d+: leak: a device buffer of 10 float32 was never freed`, leaks[0].Error())
+		require.ErrorContains(t, leaked.Upload(make([]float32, 10)), "use-after-free")
+		require.ErrorContains(t, s.Sync(), "is used after Close")
+		_, err := gpu.Alloc[float32](d, 1)
+		assert.ErrorContains(t, err, "the Device is closed")
+	})
+}
+
+func TestBackEndsDoNotMix(t *testing.T) {
+	onGPU := kernel(t, openGPU(t), "basics.cu", "addTo")
+	simulated := kept(gpu.Alloc[int32](open(t, "sim"), 1))(t)
+	assert.ErrorContains(t, onGPU.Run(oneThread, simulated, 1, 1), "belongs to sim and cannot be used on gpu:")
+}
+
+func TestChildOpens(t *testing.T) {
+	selftest.ChildOnly(t)
+	t.Log("opened", open(t, ""))
+}
+
+// The driver here is testdata/driver.c, which describes cards but cannot run anything.
+func TestChoiceOfDevice(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	output, err := exec.Command("gcc", "-shared", "-fPIC", "testdata/driver.c", "-o", filepath.Join(dir, "libcuda.so.1")).CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	damaged := selftest.WriteFiles(t, map[string]string{"libcuda.so.1": "not a library"})
+
+	for _, c := range []struct{ name, spec, setting, want string }{
+		{"largest card", "auto", "", "opened Card 1 (gpu:1), because it has the most multiprocessors of 3 GPUs"},
+		{"largest card, insisted on", "gpu", "", "opened Card 1 (gpu:1)"},
+		{"by number", "gpu:2", "", "opened Card 2 (gpu:2), because WARPTEST_DEVICE=gpu:2 asks for it"},
+		{"simulator beside cards", "sim", "", "opened the simulator, because WARPTEST_DEVICE=sim asks for it"},
+		{"no such number", "gpu:3", "", "there is no such GPU; use one of gpu:0 (Card 0), gpu:1 (Card 1), gpu:2 (Card 2)"},
+		{"no such word", "cuda", "", "cannot open WARPTEST_DEVICE=cuda: there is no such device; use auto, gpu, gpu:N or sim"},
+		{"old driver", "gpu", "FAKE_VERSION=11040", "too old (it supports CUDA 11.4 and warptest needs 12.0); install NVIDIA driver 525"},
+		{"old driver, free to choose", "auto", "FAKE_VERSION=11040", "opened the simulator, because the NVIDIA driver is too old"},
+		{"missing function", "gpu", "FAKE_MISSING=cuGraphLaunch", "the NVIDIA driver lacks cuGraphLaunch; install"},
+		{"no card", "gpu", "FAKE_INIT=100", "CUDA_ERROR_FAKE (made up); check that nvidia-smi lists a card"},
+		{"no card, free to choose", "", "FAKE_INIT=100", "opened the simulator, because start the NVIDIA driver"},
+		{"damaged driver", "gpu", "LD_LIBRARY_PATH=" + damaged, "the NVIDIA driver does not load"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			env := []string{"LD_LIBRARY_PATH=" + dir, "WARPTEST_DEVICE=" + c.spec}
+			if c.setting != "" {
+				env = append(env, c.setting)
+			}
+			output, passed := selftest.RunChild(t, env, "-test.v", "-test.run=^TestChildOpens$")
+			assert.Contains(t, output, c.want)
+			assert.Equal(t, c.want[:6] == "opened", passed)
+		})
+	}
+}
+
+func TestInsistingOnAGPU(t *testing.T) {
+	d, err := gpu.Open("gpu")
+	if len(gpu.Devices()) > 1 {
+		require.NoError(t, err)
+		require.NoError(t, d.Close())
+	} else {
+		assert.Regexp(t, `cannot open device "gpu": .*driver.*; to run without a GPU, use sim or auto`, err)
+	}
+}

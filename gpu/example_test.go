@@ -1,0 +1,34 @@
+package gpu_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/warptest/warptest/gpu"
+)
+
+func Example() {
+	check := func(err error) {
+		if err != nil {
+			log.Panic(err)
+		}
+	}
+	device, err := gpu.Open("")
+	check(err)
+	defer device.Close()
+
+	module, err := device.Load("testdata/basics.cu")
+	check(err)
+	addTo, err := module.Kernel("addTo")
+	check(err)
+
+	values := []int32{1, 2, 3}
+	data, err := gpu.AllocFrom(device, values)
+	check(err)
+	defer data.Free()
+
+	check(addTo.Run(gpu.Cover(len(values), 256), data, 10, len(values)))
+	check(data.Download(values))
+	fmt.Println(values)
+	// Output: [11 12 13]
+}

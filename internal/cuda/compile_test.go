@@ -1,0 +1,77 @@
+package cuda
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/source"
+)
+
+// These tests need nvcc but no GPU. .ci/run sets WARPTEST_NVCC, so there they cannot skip.
+func compileForH100(t *testing.T, path string, kernels ...string) *backend.Image {
+	if _, err := source.FindNVCC(); err != nil && os.Getenv("WARPTEST_NVCC") == "" {
+		t.Skip(err)
+	}
+	file, err := source.Read(nil, path, source.Options{})
+	require.NoError(t, err)
+	if len(kernels) == 0 {
+		for _, d := range file.Declarations() {
+			if d.Template {
+				require.NotEmpty(t, instances[d.Name], "add %s to instances", d.Name)
+				kernels = append(kernels, instances[d.Name]...)
+			} else {
+				kernels = append(kernels, d.Name)
+			}
+		}
+	}
+	image, err := Compile(file, kernels, 9, 0)
+	require.NoError(t, err)
+	return image
+}
+
+var instances = map[string][]string{
+	"reduceFast":                       {"reduceFast<int, long long>", "reduceFast<float, float>"},
+	"transposeParallelPerElementTiled": {"transposeParallelPerElementTiled<2>", "transposeParallelPerElementTiled<32>"},
+	"transposePadded":                  {"transposePadded<2>", "transposePadded<32>"},
+}
+
+func TestEveryCatalogKernelCompiles(t *testing.T) {
+	paths, err := filepath.Glob("../../kernels/*/*.cu")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range append(paths, "../../gpu/gpubench/timer.cu") {
+		t.Run(path[len("../../"):], func(t *testing.T) {
+			t.Parallel()
+			assert.NotEmpty(t, compileForH100(t, path).Signatures)
+		})
+	}
+}
+
+func TestNVCCDescribesKernelsAndVariables(t *testing.T) {
+	image := compileForH100(t, "../../gpu/testdata/names.cu", "hidden", "cLinkage", "anonymous", "constant<short, 3>")
+	var symbols []string
+	for _, signature := range image.Signatures {
+		symbols = append(symbols, source.SourceName(image.Kernels[signature.Declaration]))
+	}
+	assert.Equal(t, []string{"hidden", "cLinkage", "anonymous", "constant<short, 3>"}, symbols)
+	short := &source.Type{Name: "short", Kind: source.Signed, Size: 2, Align: 2}
+	assert.Equal(t, []source.Param{{Type: source.Type{Name: "short*", Kind: source.Pointer, Size: 8, Align: 8, Elem: short}}},
+		image.Signatures[3].Params)
+
+	assert.Equal(t, map[string]string{"calls": "calls", "table::last": "_ZN5table4lastE", "weights": "weights"},
+		compileForH100(t, "../../gpu/testdata/symbols.cu", "weigh").Variables)
+}
+
+func TestTruncatedCubinsAreRefused(t *testing.T) {
+	cubin, err := os.ReadFile(compileForH100(t, "../../gpu/gpubench/timer.cu").Path)
+	require.NoError(t, err)
+	require.NoError(t, checkWhole(cubin))
+	for _, size := range []int{0, 10, len(cubin) / 2, len(cubin) - 1} {
+		assert.Error(t, checkWhole(cubin[:size]), "%d bytes", size)
+	}
+}

@@ -1,0 +1,193 @@
+package sim_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/gpu/gputest"
+)
+
+// A fixture is a kernel in a namespace of its own, with comments that say how to launch it and what to expect:
+//
+//	// launch <<<GRID, BLOCK, SHARED>>> ARGUMENTS   applies to the kernels after it
+//	// hangs                                        the next kernel would never end on a GPU
+//	// want CLASS "PATTERN"                         a defective kernel's finding on this line
+//
+// An argument is a number, nil, or one of these int32 arrays: in(n), inout(n),
+// zeros(n), out(n), scratch(n), host(n), freed(n), or sums(n), an output that
+// must add up to what the first argument did.
+type fixture struct {
+	file, namespace, kernel string
+	config                  gpu.Config
+	args                    []string
+	hangs                   bool
+	wants                   []want
+}
+
+type want struct {
+	line    int
+	class   gpu.Class
+	pattern string
+}
+
+func (f *fixture) name() string { return f.namespace + "::" + f.kernel }
+
+var (
+	namespaceLine = regexp.MustCompile(`^namespace (\w+) \{`)
+	launchLine    = regexp.MustCompile(`^// launch <<<(\S+), (\S+?)(?:, (\d+))?>>>(.*)`)
+	kernelLine    = regexp.MustCompile(`^__global__ void (\w+)\(`)
+	wantComment   = regexp.MustCompile(`// want ([\w-]+(?:, [\w-]+)*)(?: "(.*)")?$`)
+	arrayArgument = regexp.MustCompile(`^(\w+)\((\d+)\)$`)
+)
+
+func number(text string) int {
+	n, _ := strconv.Atoi(text)
+	return n
+}
+
+func parseDim3(text string) gpu.Dim3 {
+	axes := append(strings.Split(strings.Trim(text, "()"), ","), "", "")
+	return gpu.Dim3{X: number(axes[0]), Y: number(axes[1]), Z: number(axes[2])}
+}
+
+// readFixtures returns the fixtures of each file in a folder of testdata.
+func readFixtures(t *testing.T, folder string) (byFile [][]*fixture) {
+	paths, err := filepath.Glob("../../testdata/" + folder + "/*.cu")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+		var fixtures []*fixture
+		var next fixture
+		wants := map[string][]want{}
+		for i, line := range strings.Split(string(text), "\n") {
+			if m := namespaceLine.FindStringSubmatch(line); m != nil {
+				next = fixture{file: path, namespace: m[1]}
+			} else if m := launchLine.FindStringSubmatch(line); m != nil {
+				next.config, next.args = gpu.Config{Grid: parseDim3(m[1]), Block: parseDim3(m[2]), SharedBytes: number(m[3])}, strings.Fields(m[4])
+			} else if m := kernelLine.FindStringSubmatch(line); m != nil {
+				f := next
+				f.kernel, next.hangs = m[1], false
+				fixtures = append(fixtures, &f)
+			}
+			next.hangs = next.hangs || line == "// hangs"
+			if m := wantComment.FindStringSubmatch(line); m != nil {
+				for class := range strings.SplitSeq(m[1], ", ") {
+					wants[next.namespace] = append(wants[next.namespace], want{i + 1, gpu.Class(class), m[2]})
+				}
+			}
+		}
+		for _, f := range fixtures {
+			if f.kernel == "defective" {
+				f.wants = wants[f.namespace]
+			}
+		}
+		byFile = append(byFile, fixtures)
+	}
+	return byFile
+}
+
+// loadFixtures compiles one file's fixtures all at once.
+func loadFixtures(t *testing.T, d *gpu.Device, fixtures []*fixture) *gpu.Module {
+	var names []string
+	for _, f := range fixtures {
+		names = append(names, f.name())
+	}
+	module, err := d.Load(fixtures[0].file, gpu.Instantiate(names...))
+	require.NoError(t, err)
+	return module
+}
+
+func forEachFixture(t *testing.T, folder string, test func(*testing.T, *fixture, *gpu.Kernel)) {
+	for _, fixtures := range readFixtures(t, folder) {
+		t.Run(filepath.Base(fixtures[0].file), func(t *testing.T) {
+			module := loadFixtures(t, gputest.Device(t), fixtures)
+			for _, f := range fixtures {
+				k, err := module.Kernel(f.name())
+				require.NoError(t, err)
+				t.Run(f.namespace+"/"+f.kernel, func(t *testing.T) { test(t, f, k) })
+			}
+		})
+	}
+}
+
+// arguments are a fixture's, ready to launch.
+type arguments struct {
+	values []any
+	// total is the sum of the first array, which sums should add up to.
+	total int32
+	sums  []int32
+}
+
+// arguments makes them; wrap turns an array with its role into an argument.
+func (f *fixture) arguments(t *testing.T, wrap func(role string, array []int32) any) arguments {
+	var a arguments
+	for i, text := range f.args {
+		m := arrayArgument.FindStringSubmatch(text)
+		if m == nil {
+			var value any
+			if text != "nil" {
+				value = number(text)
+			}
+			a.values = append(a.values, value)
+			continue
+		}
+		role, array := m[1], make([]int32, number(m[2]))
+		if role == "in" || role == "inout" {
+			for j := range array {
+				array[j] = int32(1 + j*7%101)
+			}
+		}
+		if i == 0 {
+			a.total = sum(array)
+		}
+		if role == "sums" {
+			a.sums = array
+		}
+		if role == "host" || role == "freed" {
+			a.values = append(a.values, strayPointer(t, role, array))
+		} else {
+			a.values = append(a.values, wrap(role, array))
+		}
+	}
+	return a
+}
+
+func sum(values []int32) (total int32) {
+	for _, value := range values {
+		total += value
+	}
+	return total
+}
+
+func strayPointer(t *testing.T, role string, array []int32) gpu.Ptr {
+	if role == "host" {
+		return gpu.Ptr(uintptr(unsafe.Pointer(&array[0])))
+	}
+	buffer, err := gpu.AllocFrom(gputest.Device(t), array)
+	require.NoError(t, err)
+	require.NoError(t, buffer.Free())
+	return buffer.Ptr()
+}
+
+// checked gives an array the role that gputest checks.
+func checked(role string, array []int32) any {
+	switch role {
+	case "inout", "zeros":
+		return gputest.InOut(array)
+	case "out", "sums":
+		return gputest.Out(array)
+	case "scratch":
+		return gputest.Scratch[int32](len(array))
+	}
+	return array
+}

@@ -1,0 +1,171 @@
+package sim_test
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/gpu/gputest"
+	"github.com/warptest/warptest/internal/selftest"
+	"github.com/warptest/warptest/kernels/matrix"
+	"github.com/warptest/warptest/kernels/reduce"
+	"github.com/warptest/warptest/kernels/subsample"
+	"github.com/warptest/warptest/kernels/transpose"
+	"github.com/warptest/warptest/kernels/vector"
+)
+
+const (
+	patternsFile     = "../../testdata/traffic/patterns.cu"
+	trafficRecording = "../../testdata/traffic/h100.json"
+)
+
+type countedLaunch struct {
+	name   string
+	kernel *gpu.Kernel
+	config gpu.Config
+	args   []any
+}
+
+func ints(n int) []int32 {
+	values := make([]int32, n)
+	for i := range values {
+		values[i] = int32(i * 7 % 101)
+	}
+	return values
+}
+
+func patternLaunches(t *testing.T) (launches []countedLaunch) {
+	text, err := os.ReadFile(patternsFile)
+	require.NoError(t, err)
+	var names []string
+	for _, m := range regexp.MustCompile(`(?m)^(?:SHARED_)?PATTERN\((\w+)`).FindAllStringSubmatch(string(text), -1) {
+		names = append(names, m[1])
+	}
+	module, err := gputest.Device(t).Load(patternsFile, gpu.Instantiate(names...))
+	require.NoError(t, err)
+	for _, name := range names {
+		k, err := module.Kernel(name)
+		require.NoError(t, err)
+		launches = append(launches, countedLaunch{name, k, gpu.Cover(512, 128), []any{ints(8192), gputest.InOut(ints(8192)), 1}})
+	}
+	return launches
+}
+
+// catalogLaunches has each teaching kernel at a round size and at a ragged one.
+func catalogLaunches(t *testing.T) (launches []countedLaunch) {
+	d := gputest.Device(t)
+	for _, shape := range [][2]int{{128, 256}, {101, 211}} {
+		rows, columns := shape[0], shape[1]
+		n := rows * columns
+		add := func(family string, variant any, k *gpu.Kernel, config gpu.Config, args ...any) {
+			launches = append(launches, countedLaunch{fmt.Sprintf("%s/%s/%dx%d", family, variant, rows, columns), k, config, args})
+		}
+		a, b, out := make([]float32, n), make([]float32, n), gputest.InOut(make([]float32, n))
+		for _, variant := range []vector.Variant{vector.Guarded, vector.SumArrays} {
+			adder, err := vector.Load(d, variant)
+			require.NoError(t, err)
+			add("vector", variant, adder.Kernel, adder.Config(n), a, b, out, n)
+		}
+		for _, variant := range matrix.Variants {
+			adder, err := matrix.Load(d, variant)
+			require.NoError(t, err)
+			add("matrix", variant, adder.Kernel, adder.Config(columns, rows), a, b, out, columns, rows)
+		}
+		for _, variant := range []transpose.Variant{transpose.Naive, transpose.Tiled, transpose.Padded} {
+			transposer, err := transpose.Load(d, variant)
+			require.NoError(t, err)
+			add("transpose", variant, transposer.Kernel, transposer.Config(rows, columns), a, out, rows, columns)
+		}
+		for _, variant := range reduce.Ladder {
+			step, err := reduce.Load(d, variant)
+			require.NoError(t, err)
+			add("reduce", variant, step.Kernel, step.Config(n), gputest.InOut(ints(n)), gputest.InOut(ints(n)), n)
+		}
+		stepper, err := subsample.Load(d)
+		require.NoError(t, err)
+		counters := ints(n)
+		for i := range counters {
+			counters[i] -= 20
+		}
+		add("subsample", "deal_data", stepper.Kernel, stepper.Config(n), gputest.InOut(counters), ints(n), gputest.InOut(ints(n)), n)
+	}
+	return launches
+}
+
+func countedLaunches(t *testing.T) []countedLaunch {
+	return append(patternLaunches(t), catalogLaunches(t)...)
+}
+
+func TestTrafficMatchesNsightCompute(t *testing.T) {
+	gputest.UseSimulator(t)
+	text, err := os.ReadFile(trafficRecording)
+	require.NoError(t, err)
+	var recorded map[string]gpu.Counts
+	require.NoError(t, json.Unmarshal(text, &recorded))
+	launches := countedLaunches(t)
+	assert.Len(t, recorded, len(launches))
+	for _, l := range launches {
+		got := gputest.CountTraffic(t, l.kernel, l.config, l.args...).Counts
+		assert.True(t, recorded[l.name] == got, "%s: want %+v, got %+v", l.name, recorded[l.name], got)
+	}
+}
+
+func TestChildLaunchesForNsightCompute(t *testing.T) {
+	selftest.ChildOnly(t)
+	for _, l := range countedLaunches(t) {
+		gputest.Launch(t, l.kernel, l.config, l.args...)
+	}
+}
+
+func TestRecordTraffic(t *testing.T) {
+	recordingOnly(t)
+	metrics := func(c *gpu.Counts) map[string]*int64 {
+		return map[string]*int64{
+			"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum":          &c.LoadRequests,
+			"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum":           &c.LoadSectors,
+			"l1tex__t_requests_pipe_lsu_mem_global_op_st.sum":          &c.StoreRequests,
+			"l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum":           &c.StoreSectors,
+			"l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_ld.sum": &c.SharedLoadConflicts,
+			"l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_st.sum": &c.SharedStoreConflicts,
+		}
+	}
+	child, log := selftest.Child(t, nil, "-test.run=^TestChildLaunchesForNsightCompute$"), t.TempDir()+"/ncu.csv"
+	ncu := exec.Command("ncu", slices.Concat([]string{"--clock-control", "none", "--csv", "--page", "raw", "--log-file", log,
+		"--metrics", strings.Join(slices.Collect(maps.Keys(metrics(&gpu.Counts{}))), ",")}, child.Args)...)
+	ncu.Env = child.Env
+	output, err := ncu.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+
+	text, err := os.ReadFile(log)
+	require.NoError(t, err)
+	_, table, _ := strings.Cut(string(text), "\n\"ID\"")
+	rows, err := csv.NewReader(strings.NewReader("\"ID\"" + table)).ReadAll()
+	require.NoError(t, err, "%s", text)
+	const headings = 2 // names, then units
+	launches := countedLaunches(t)
+	require.Len(t, rows, headings+len(launches), "%s", text)
+
+	var lines []string
+	for i, l := range launches {
+		var counts gpu.Counts
+		for metric, count := range metrics(&counts) {
+			_, err := fmt.Sscan(strings.ReplaceAll(rows[headings+i][slices.Index(rows[0], metric)], ",", ""), count)
+			require.NoError(t, err, metric)
+		}
+		entry, err := json.Marshal(counts)
+		require.NoError(t, err)
+		lines = append(lines, fmt.Sprintf("%q: %s", l.name, entry))
+	}
+	require.NoError(t, os.WriteFile(trafficRecording, []byte("{\n"+strings.Join(lines, ",\n")+"\n}\n"), 0o600))
+}
