@@ -157,7 +157,7 @@ func TestReadyBinaries(t *testing.T) {
 		assert.Equal(t, []int32{3}, contents(t, data))
 		require.ErrorContains(t, addTo.Run(oneThread, data, 2, 1), "argument 2 (4 bytes): int has 8 bytes")
 		_, err = m.Kernel("add")
-		require.ErrorContains(t, err, "its kernels are addTo, follow, reverse, say")
+		require.ErrorContains(t, err, "its kernels are addTo, follow, reverse, say, sayAndLinger")
 
 		whole := must(os.ReadFile(path))(t)
 		_, err = d.Load("half."+format, gpu.FS(fstest.MapFS{"half." + format: {Data: whole[:len(whole)/2]}}))

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/selftest"
 )
 
 func TestEventsOrderStreams(t *testing.T) {
@@ -144,4 +145,27 @@ func TestFreeingUnderAnotherGoroutine(t *testing.T) {
 		require.NoError(t, <-freed)
 		assert.NoError(t, s.Sync(), "no launch was left with freed memory")
 	})
+}
+
+// A driver drains a long kernel's output from a thread of its own.
+func TestOutputOfALongKernel(t *testing.T) {
+	onEachBackEnd(t, func(t *testing.T, d *gpu.Device) {
+		s := must(d.NewStream())(t)
+		require.NoError(t, cmp.Or(s.Launch(kernel(t, d, "basics.cu", "sayAndLinger"), oneThread, 4e8), s.Sync()))
+		assert.Equal(t, "early\n", s.Output())
+	})
+}
+
+func TestChildPrintsWithoutSync(t *testing.T) {
+	selftest.ChildOnly(t)
+	d := open(t, "")
+	require.NoError(t, must(d.NewStream())(t).Launch(kernel(t, d, "basics.cu", "say"), oneThread, 7))
+	fmt.Println("from Go")
+}
+
+func TestOutputIsNeitherLostNorSwallowed(t *testing.T) {
+	t.Parallel()
+	output, passed := selftest.RunChild(t, nil, "-test.run=^TestChildPrintsWithoutSync$")
+	assert.True(t, passed)
+	assert.Contains(t, output, "from Go\n7.0 says 0.5\n")
 }

@@ -15,3 +15,8 @@ __global__ void reverse(int* data, int n) {
 }
 
 __global__ void follow(int** pointers) { *pointers[0] = 7; }
+
+__global__ void sayAndLinger(long long cycles) {
+  printf("early\n");
+  for (long long start = clock64(); clock64() - start < cycles;) continue;
+}

@@ -1,9 +1,12 @@
 // The driver writes a kernel's printf output to C's stdout. Swapping that FILE, not descriptor 1,
 // leaves Go's output alone, and what other C code prints meanwhile is passed on.
 #define _GNU_SOURCE
+#include <dlfcn.h>
+#include <execinfo.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "shim.h"
 
@@ -12,10 +15,23 @@ static FILE *real_stdout, *sorter, *collected;
 static char* collected_text;
 static size_t collected_size;
 
+// The thread does not tell: during a long kernel the driver prints from one of its own.
+static int called_by_driver(void) {
+  void* frames[12];
+  int count = backtrace(frames, sizeof frames / sizeof *frames);
+  for (int i = 0; i < count; i++) {
+    Dl_info place;
+    if (dladdr(frames[i], &place) && place.dli_fname && strstr(place.dli_fname, "libcuda.so"))
+      return 1;
+  }
+  return 0;
+}
+
 static ssize_t sort_output(void* cookie, const char* text, size_t size) {
   (void)cookie;
+  int from_kernel = called_by_driver();
   pthread_mutex_lock(&mutex);
-  size = fwrite(text, 1, size, warptest_in_driver && collected ? collected : real_stdout);
+  size = fwrite(text, 1, size, from_kernel && collected ? collected : real_stdout);
   pthread_mutex_unlock(&mutex);
   return (ssize_t)size;
 }

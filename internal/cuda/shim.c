@@ -1,7 +1,6 @@
 #include "shim.h"
 
 uintptr_t warptest_set_current, warptest_launch_kernel;
-__thread int warptest_in_driver;
 
 // Every driver function we call takes only integers and pointers, which travel in the same
 // registers whatever their width, so one prototype serves them all.
@@ -11,7 +10,6 @@ typedef int (*launch_function)(uintptr_t, unsigned, unsigned, unsigned, unsigned
                                unsigned, unsigned, uintptr_t, void**, void**);
 
 static int enter(uintptr_t context) {
-  warptest_in_driver = 1;
   return context ? ((int (*)(uintptr_t))warptest_set_current)(context) : 0;
 }
 
@@ -20,7 +18,6 @@ int warptest_call(uintptr_t context, uintptr_t function, const uintptr_t args[6]
   if (status == 0) {
     status = ((driver_function)function)(args[0], args[1], args[2], args[3], args[4], args[5]);
   }
-  warptest_in_driver = 0;
   return status;
 }
 
@@ -34,6 +31,5 @@ int warptest_launch(const warptest_launch_t* launch, const unsigned* offsets, ch
         launch->function, launch->grid[0], launch->grid[1], launch->grid[2], launch->block[0],
         launch->block[1], launch->block[2], launch->shared_bytes, stream, params, NULL);
   }
-  warptest_in_driver = 0;
   return status;
 }

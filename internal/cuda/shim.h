@@ -21,6 +21,3 @@ int warptest_launch(const warptest_launch_t* launch, const unsigned* offsets, ch
 // Collects what the driver prints until warptest_end_printing, whose result the caller frees.
 int warptest_begin_printing(void);
 char* warptest_end_printing(size_t* size);
-
-// True while this thread is inside a driver call of ours.
-extern __thread int warptest_in_driver;

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// assemblyVersion is in the cache key. Change it with anything that spaceVariables writes.
-const assemblyVersion = "1"
+// assemblyVersion is in the cache key. Change it with anything that this file writes.
+const assemblyVersion = "2"
 
 // The gaps, which runtime/module.h repeats.
 const (
@@ -72,4 +72,18 @@ func spaceVariables(assembly string) string {
 		fmt.Fprintf(&out, "\t.size %s, %d\n\t.zero %d\n", dynamicShared, maxSharedBytes, maxSharedBytes+sharedGap)
 	}
 	return out.String()
+}
+
+// A jump that follows its label with no instruction between.
+var bareJump = regexp.MustCompile(`(?m)^(\.L\d+):\n(?:\t\.(?:loc|cfi).*\n|\.L[A-Z]\w*:\n|\tnop\n)*(\tjmp\t(\.L\d+)\n)`)
+
+// hookEmptyLoops has `for (;;);` count its steps. g++ gives no hook to a block with no statement.
+func hookEmptyLoops(assembly string) string {
+	return bareJump.ReplaceAllStringFunc(assembly, func(block string) string {
+		match := bareJump.FindStringSubmatch(block)
+		if match[1] != match[3] {
+			return block
+		}
+		return strings.TrimSuffix(block, match[2]) + "\tcall\t*__sanitizer_cov_trace_pc@GOTPCREL(%rip)\n" + match[2]
+	})
 }

@@ -58,7 +58,7 @@ func (l *launch) explain(r report) *backend.Finding {
 		f = unsupported(at.file, at.line, r.text)
 	case printfOverflow:
 		f.Class = backend.PrintfOverflow
-		f.What = fmt.Sprintf("the launch prints more than the driver's buffer of %d KiB holds, so a GPU would lose lines", r.value>>10)
+		f.What = fmt.Sprintf("the launch prints more than the driver's buffer of %d KiB holds, so a GPU may lose lines", r.value>>10)
 		f.Details, f.Fix = nil, "print from fewer threads, or write the values to a buffer"
 	case tooManyStrays:
 		f = l.finding(backend.OutOfBounds, "the launch was stopped after too many accesses out of bounds", "mend those first")

@@ -66,6 +66,10 @@ func (l *launch) run(s *stream) error {
 
 	reply, err := d.ask(r)
 	if death := (*deathError)(nil); errors.As(err, &death) {
+		if death.stuck {
+			return l.finding(backend.Timeout, "the kernel stopped taking steps, and the simulator's worker process was ended",
+				"look for a call to a host function that blocks")
+		}
 		return l.finding(backend.OutOfBounds, "the kernel took the simulator's worker process down ("+death.cause+")",
 			"look for a write past a local array, or use smaller buffers if the host ran out of memory")
 	}

@@ -48,9 +48,13 @@ func startWorker(arena *os.File) (*worker, error) {
 	return w, nil
 }
 
+// stuckStatus is how runtime/watchdog.h exits.
+const stuckStatus = 3
+
 // A deathError says how the worker ended.
 type deathError struct {
 	cause string
+	stuck bool
 }
 
 func (e *deathError) Error() string { return "the simulator's worker process died: " + e.cause }
@@ -80,7 +84,7 @@ func (w *worker) bury() error {
 	if lastWords := bytes.TrimSpace(w.stderr.Bytes()); len(lastWords) > 0 {
 		cause += ": " + string(lastWords)
 	}
-	return &deathError{cause}
+	return &deathError{cause, w.command.ProcessState.ExitCode() == stuckStatus}
 }
 
 // ask starts a worker if there is none.

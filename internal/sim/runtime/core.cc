@@ -85,6 +85,7 @@ bool Core::run_batch() {
 }
 
 void Core::run_block() {
+  Watchdog::note_life();
   if (clock_ > Access::kLastTime / 4) {
     // Before the clock can wrap, forget everything that carries a time.
     clock_ = 0;

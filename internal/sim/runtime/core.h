@@ -15,6 +15,7 @@
 #include "fiber.h"
 #include "launch.h"
 #include "shadow.h"
+#include "watchdog.h"
 
 // The same layout as uint3 and dim3, which kernel code knows them by.
 extern __thread sim::Dim3 threadIdx, blockIdx, blockDim, gridDim;

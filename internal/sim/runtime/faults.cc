@@ -67,9 +67,9 @@ static void on_signal(int number, siginfo_t* info, void* context) {
   }
   greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
   if (number == SIGFPE) {
-    // Dividing by zero does not trap on a GPU: quotient and remainder are all ones.
+    // Dividing by zero does not trap on a GPU. The quotient is all ones, and nothing is taken away.
     registers[REG_RIP] += division_length(reinterpret_cast<u8*>(registers[REG_RIP]));
-    registers[REG_RAX] = registers[REG_RDX] = -1;
+    registers[REG_RDX] = std::exchange(registers[REG_RAX], -1);
     return;
   }
   bool near_stack = std::abs(reinterpret_cast<greg_t>(info->si_addr) - registers[REG_RSP]) < 4096;

@@ -1,5 +1,4 @@
 // The worker process. It is built as one unit, so that the hooks are inlined whole.
-#include <poll.h>
 #include <sys/resource.h>
 
 #include "atomic.cc"
@@ -51,19 +50,12 @@ static void answer(Request& request, Reply& reply) {
     }
     case kLaunch: {
       Launch launch(request);
+      Watchdog watchdog(launch.step_limit);
       launch.run();
       launch.send(reply);
       break;
     }
   }
-}
-
-// However the test process ends, and whatever a kernel is doing.
-static void exit_with_parent() {
-  pollfd hangup{kRequestFd, 0};
-  while (poll(&hangup, 1, -1) <= 0) {
-  }
-  _Exit(0);
 }
 
 static void set_limits() {
@@ -85,7 +77,7 @@ int main() {
   }
   set_limits();
   catch_faults();
-  std::thread(exit_with_parent).detach();
+  std::thread(Watchdog::watch).detach();
   for (;;) {
     Request request;
     Reply reply;

@@ -155,6 +155,7 @@ void Core::step_slowly(u32 site) {
   settle_write();
   if (attention_ & kCounting) trace(kGlobal, 0, 0, 0, kRead, site);
   if (slice_ >= 0) return;
+  Watchdog::note_life();
   steps_ += kSlice;
   slice_ = kSlice;
   if (launch_->stopped()) {
@@ -184,6 +185,7 @@ void Core::stall(u32 site) {
   auto progress = [&] {
     return progress_ + footprint_.size() - live_threads_ + (polls_global_ ? launch_->progress : 0);
   };
+  Watchdog::note_life();
   polling_ = 0;
   if (std::exchange(progress_at_stall_, progress()) != progress()) idle_stalls_ = 0;
   if (idle_stalls_++ == 0) return;

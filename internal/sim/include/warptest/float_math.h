@@ -72,16 +72,16 @@ WARPTEST_MATH_1(normcdfinv, -M_SQRT2l* warptest::inverseErfc(2 * x))
   WARPTEST_INLINE void sincospi##f(T x, T* sine, T* cosine) {                                    \
     *sine = sinpi(x), *cosine = cospi(x);                                                        \
   }                                                                                              \
-  WARPTEST_INLINE T min(T x, T y) { return fmin(x, y); }                                         \
-  WARPTEST_INLINE T max(T x, T y) { return fmax(x, y); }
+  WARPTEST_INLINE T min(T x, T y) { return x != y ? fmin(x, y) : signbit(x) ? x : y; }           \
+  WARPTEST_INLINE T max(T x, T y) { return x != y ? fmax(x, y) : signbit(x) ? y : x; }
 
 WARPTEST_MATH_N(float, f)
 WARPTEST_MATH_N(double, )
 
-WARPTEST_INLINE double min(float x, double y) { return fmin(double(x), y); }
-WARPTEST_INLINE double min(double x, float y) { return fmin(x, double(y)); }
-WARPTEST_INLINE double max(float x, double y) { return fmax(double(x), y); }
-WARPTEST_INLINE double max(double x, float y) { return fmax(x, double(y)); }
+WARPTEST_INLINE double min(float x, double y) { return min(double(x), y); }
+WARPTEST_INLINE double min(double x, float y) { return min(x, double(y)); }
+WARPTEST_INLINE double max(float x, double y) { return max(double(x), y); }
+WARPTEST_INLINE double max(double x, float y) { return max(x, double(y)); }
 
 // The fast forms are as accurate as the slow ones here.
 #define WARPTEST_FAST(name) \

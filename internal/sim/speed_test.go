@@ -1,0 +1,147 @@
+package sim_test
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/gpu/gputest"
+	"github.com/warptest/warptest/internal/selftest"
+	"github.com/warptest/warptest/kernels/reduce"
+	"github.com/warptest/warptest/kernels/vector"
+)
+
+// A workload has a thread for each of n elements.
+type workload struct {
+	name, kernel string
+	usual, block int
+	// prepare returns a launch, what readies its memory, and a check of its result.
+	prepare func(b *testing.B, n int) (launch *gpu.Launch, reset func(*gpu.Stream) error, check func(), bytes int)
+	// openCLArgs are the arguments in oclgrind-kernel's form. The one dumped should hold only `result`.
+	openCLArgs func(n int) string
+	result     string
+}
+
+var workloads = []workload{
+	{"add", "vectorAdd", 1 << 20, 256, prepareAdd, func(n int) string {
+		return fmt.Sprintf("<size=%[1]d fill=1>\n<size=%[1]d fill=2>\n<size=%[1]d fill=0%%s>\n<size=8>\n%[2]d\n", 4*n, n)
+	}, "3"},
+	{"sum", "reduceInterleaved", 1 << 24, 512, prepareSum, func(n int) string {
+		return fmt.Sprintf("<size=%d fill=1>\n<size=%d fill=0%%s>\n<size=8>\n%d\n", 4*n, 4*n/512, n)
+	}, "512"},
+}
+
+func buffer[T any](b *testing.B, n int) *gpu.Buffer[T] {
+	buffer, err := gpu.Alloc[T](gputest.Device(b), n)
+	require.NoError(b, err)
+	b.Cleanup(func() { require.NoError(b, buffer.Free()) })
+	return buffer
+}
+
+func last[T any](b *testing.B, buffer *gpu.Buffer[T]) T {
+	value := make([]T, 1)
+	require.NoError(b, buffer.Slice(buffer.Len()-1, buffer.Len()).Download(value))
+	return value[0]
+}
+
+func prepareAdd(b *testing.B, n int) (*gpu.Launch, func(*gpu.Stream) error, func(), int) {
+	adder, err := vector.Load(gputest.Device(b), vector.Guarded)
+	require.NoError(b, err)
+	x, y, sum := buffer[float32](b, n), buffer[float32](b, n), buffer[float32](b, n)
+	launch, err := adder.Kernel.Bind(adder.Config(n), x, y, sum, n)
+	require.NoError(b, err)
+	reset := func(s *gpu.Stream) error { return cmp.Or(s.Fill(x, 0x3f), s.Fill(y, 0x40)) }
+	return launch, reset, func() { require.Equal(b, last(b, x)+last(b, y), last(b, sum)) }, 12 * n
+}
+
+func prepareSum(b *testing.B, n int) (*gpu.Launch, func(*gpu.Stream) error, func(), int) {
+	step, err := reduce.Load(gputest.Device(b), reduce.Interleaved)
+	require.NoError(b, err)
+	data, partials := buffer[int32](b, n), buffer[int32](b, n/512)
+	launch, err := step.Kernel.Bind(step.Config(n), data, partials, n)
+	require.NoError(b, err)
+	reset := func(s *gpu.Stream) error { return s.Fill(data, 0xff) }
+	return launch, reset, func() { require.EqualValues(b, -512, last(b, partials)) }, 4 * (n + n/512)
+}
+
+// BenchmarkChecking measures the simulator itself, in host time for each CUDA thread.
+func BenchmarkChecking(b *testing.B) {
+	gputest.UseSimulator(b)
+	all := runtime.GOMAXPROCS(0)
+	for _, w := range workloads {
+		for _, cores := range slices.Compact([]int{1, all}) {
+			name := fmt.Sprintf("kernel=%s/cores=%d", w.name, cores)
+			b.Run(name+"/variant=oclgrind", func(b *testing.B) { w.onOclgrind(b, cores) })
+			b.Run(name+"/variant=warptest", func(b *testing.B) { w.onSimulator(b, w.usual, cores) })
+		}
+		b.Run(fmt.Sprintf("kernel=%s/cores=%d/variant=tenTimesTheSize", w.name, all), func(b *testing.B) { w.onSimulator(b, 10*w.usual, all) })
+	}
+}
+
+func (w workload) onSimulator(b *testing.B, n, cores int) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+	launch, reset, check, bytes := w.prepare(b, n)
+	s, err := gputest.Device(b).NewStream()
+	require.NoError(b, err)
+	worker := workerOf(b, os.Getpid())
+	const resetPeakMemory = "5"
+	require.NoError(b, os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", worker), []byte(resetPeakMemory), 0))
+
+	var spent time.Duration
+	for b.Loop() {
+		require.NoError(b, cmp.Or(reset(s), s.Sync()))
+		start := time.Now()
+		require.NoError(b, cmp.Or(s.Start(launch), s.Sync()))
+		spent += time.Since(start)
+	}
+	check()
+	reportPerThread(b, spent, n)
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", worker))
+	require.NoError(b, err)
+	b.ReportMetric(float64(bytes)/1e6, "buffers-MB")
+	b.ReportMetric(float64(number(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1])))*1024/1e6, "peak-MB")
+}
+
+func reportPerThread(b *testing.B, spent time.Duration, threads int) {
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(spent)/float64(b.N*threads), "ns/thread")
+}
+
+// onOclgrind takes off the time of a one-block run, which is Oclgrind's start and compile.
+func (w workload) onOclgrind(b *testing.B, cores int) {
+	if _, err := exec.LookPath("oclgrind-kernel"); err != nil {
+		b.Skip("this needs Debian's oclgrind")
+	}
+	program, err := filepath.Abs("../../testdata/speed/kernels.cl")
+	require.NoError(b, err)
+	run := func(n int, dump string) (string, time.Duration) {
+		text := fmt.Sprintf("%s\n%s\n%d 1 1\n%d 1 1\n", program, w.kernel, n, w.block) + fmt.Sprintf(w.openCLArgs(n), dump)
+		file := filepath.Join(selftest.WriteFiles(b, map[string]string{"run.sim": text}), "run.sim")
+		start := time.Now()
+		output, err := exec.Command("oclgrind-kernel", "--data-races", "--num-threads", fmt.Sprint(cores), file).CombinedOutput()
+		require.NoError(b, err, "%s", output)
+		return string(output), time.Since(start)
+	}
+	dumped, _ := run(w.block, " dump")
+	require.Contains(b, dumped, "[0] = "+w.result+"\n")
+
+	const n = 1 << 17
+	var spent time.Duration
+	for b.Loop() {
+		_, overhead := run(w.block, "")
+		complaints, elapsed := run(n+w.block, "")
+		require.Empty(b, complaints)
+		spent += elapsed - overhead
+	}
+	reportPerThread(b, spent, n)
+}
