@@ -25,6 +25,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # As with Close. A Device repeats what a deferred Free found when it is closed.
+      - linters: [errcheck]
+        source: 'defer \w+\.Free\(\)'
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

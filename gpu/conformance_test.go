@@ -12,8 +12,8 @@ import (
 	"github.com/warptest/warptest/gpu"
 )
 
-func open(t *testing.T, spec string, options ...gpu.OpenOption) *gpu.Device {
-	d, err := gpu.Open(spec, options...)
+func open(t *testing.T, spec string) *gpu.Device {
+	d, err := gpu.Open(spec)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, d.Close()) })
 	return d

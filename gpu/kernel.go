@@ -87,7 +87,7 @@ func (m *Module) readySignature(name string) (*backend.Signature, error) {
 	var matches []*backend.Signature
 	var names, overloads []string
 	for _, signature := range m.image.Signatures {
-		short := source.SourceName(m.image.Kernels[signature.Declaration])
+		short := source.Demangle(m.image.Kernels[signature.Declaration])
 		long := strings.TrimPrefix(signature.Declaration, "void ")
 		if names = append(names, short); same(short) || same(long) {
 			matches, overloads = append(matches, signature), append(overloads, long)

@@ -132,7 +132,7 @@ func TestMisusedMemory(t *testing.T) {
 			"cannot make a buffer of 9223372036854775807":      second(gpu.Alloc[int32](d, math.MaxInt)),
 			"a device cannot follow a string into Go's memory": second(gpu.Alloc[struct{ Name string }](d, 1)),
 		} {
-			assert.ErrorContains(t, err, want)
+			require.ErrorContains(t, err, want)
 		}
 		assert.PanicsWithValue(t, "gpu: slice bounds [2:5] are out of range for a buffer of 4", func() { b.Slice(2, 5) })
 	})

@@ -56,7 +56,7 @@ func TestNVCCDescribesKernelsAndVariables(t *testing.T) {
 	image := compileForH100(t, "../../gpu/testdata/names.cu", "hidden", "cLinkage", "anonymous", "constant<short, 3>")
 	var symbols []string
 	for _, signature := range image.Signatures {
-		symbols = append(symbols, source.SourceName(image.Kernels[signature.Declaration]))
+		symbols = append(symbols, source.Demangle(image.Kernels[signature.Declaration]))
 	}
 	assert.Equal(t, []string{"hidden", "cLinkage", "anonymous", "constant<short, 3>"}, symbols)
 	short := &source.Type{Name: "short", Kind: source.Signed, Size: 2, Align: 2}

@@ -3,15 +3,8 @@ package cuda
 /*
 #cgo LDFLAGS: -ldl -lpthread
 #include <dlfcn.h>
-#include <stdlib.h>
 #include "shim.h"
 
-// dlerror is per thread, so it has to be read in the same call.
-static void* open_driver(char** error) {
-  void* library = dlopen("libcuda.so.1", RTLD_NOW);
-  *error = library ? NULL : dlerror();
-  return library;
-}
 */
 import "C"
 
@@ -117,10 +110,10 @@ var driverVersion int32
 const updateDriver = "install NVIDIA driver 525 or newer"
 
 func loadDriver() error {
-	var reason *C.char
-	library := C.open_driver(&reason)
+	driver := C.warptest_open_driver()
+	library := driver.library
 	if library == nil {
-		if text := C.GoString(reason); !strings.HasPrefix(text, "libcuda.so.1: cannot open shared object file") {
+		if text := C.GoString(driver.error); !strings.HasPrefix(text, "libcuda.so.1: cannot open shared object file") {
 			return &NoGPUError{"the NVIDIA driver does not load (" + text + ")", "reinstall it"}
 		}
 		return &NoGPUError{"there is no NVIDIA driver (libcuda.so.1 was not found)",

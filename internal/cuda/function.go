@@ -34,7 +34,7 @@ type function struct {
 }
 
 func (m *module) Function(symbol string, signature *backend.Signature) (backend.Function, error) {
-	f := &function{module: m, name: source.SourceName(symbol)}
+	f := &function{module: m, name: source.Demangle(symbol)}
 	for _, param := range signature.Params {
 		f.offsets = append(f.offsets, C.uint(param.Offset))
 	}

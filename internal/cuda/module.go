@@ -116,7 +116,7 @@ func (m *module) Variable(symbol string) (backend.Ptr, int, error) {
 	var size int
 	result := m.call(cuModuleGetGlobal,
 		uintptr(unsafe.Pointer(&address)), uintptr(unsafe.Pointer(&size)), m.handle, uintptr(unsafe.Pointer(cString(symbol))))
-	return address, size, result.check("find variable " + source.SourceName(symbol))
+	return address, size, result.check("find variable " + source.Demangle(symbol))
 }
 
 func (m *module) Close() error {

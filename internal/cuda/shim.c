@@ -1,5 +1,7 @@
 #include "shim.h"
 
+#include <dlfcn.h>
+
 uintptr_t warptest_set_current, warptest_launch_kernel;
 
 // Every driver function we call takes only integers and pointers, which travel in the same
@@ -8,6 +10,11 @@ typedef int (*driver_function)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintp
 
 typedef int (*launch_function)(uintptr_t, unsigned, unsigned, unsigned, unsigned, unsigned,
                                unsigned, unsigned, uintptr_t, void**, void**);
+
+warptest_driver_t warptest_open_driver(void) {
+  void* library = dlopen("libcuda.so.1", RTLD_NOW);
+  return (warptest_driver_t){library, library ? NULL : dlerror()};
+}
 
 static int enter(uintptr_t context) {
   return context ? ((int (*)(uintptr_t))warptest_set_current)(context) : 0;

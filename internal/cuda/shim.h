@@ -9,6 +9,14 @@ typedef struct {
   unsigned grid[3], block[3], shared_bytes, param_count;
 } warptest_launch_t;
 
+// dlerror is per thread, so it has to be read in the same call as dlopen.
+typedef struct {
+  void* library;
+  const char* error;
+} warptest_driver_t;
+
+warptest_driver_t warptest_open_driver(void);
+
 // Set once, before any call that has a context.
 extern uintptr_t warptest_set_current, warptest_launch_kernel;
 

@@ -58,7 +58,10 @@ func (s *Setting) isOn(tb testing.TB) bool {
 }
 
 // The settings behind the gputest functions of the same names.
-var UseSimulator, SkipUnsupported Setting
+var (
+	UseSimulator    Setting
+	SkipUnsupported Setting
+)
 
 type testDevices struct {
 	mu     sync.Mutex

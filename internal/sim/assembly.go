@@ -7,7 +7,7 @@ import (
 )
 
 // assemblyVersion is in the cache key. Change it with anything that this file writes.
-const assemblyVersion = "2"
+const assemblyVersion = "3"
 
 // The gaps, which runtime/module.h repeats.
 const (
@@ -74,6 +74,15 @@ func spaceVariables(assembly string) string {
 	return out.String()
 }
 
+const stepHook = "\tcall\t*__sanitizer_cov_trace_pc@GOTPCREL(%rip)\n"
+
+// inlineSteps calls the hook of a basic block only when the worker's countdown has run out.
+// Where there was a call, %rax and the flags are free.
+func inlineSteps(assembly string) string {
+	const countDown = "\tmovq\twarptest_countdown@gottpoff(%rip), %rax\n\tsubq\t$1, %fs:(%rax)\n\tjns\t1f\n"
+	return strings.ReplaceAll(assembly, stepHook, countDown+stepHook+"1:\n")
+}
+
 // A jump that follows its label with no instruction between.
 var bareJump = regexp.MustCompile(`(?m)^(\.L\d+):\n(?:\t\.(?:loc|cfi).*\n|\.L[A-Z]\w*:\n|\tnop\n)*(\tjmp\t(\.L\d+)\n)`)
 
@@ -84,6 +93,6 @@ func hookEmptyLoops(assembly string) string {
 		if match[1] != match[3] {
 			return block
 		}
-		return strings.TrimSuffix(block, match[2]) + "\tcall\t*__sanitizer_cov_trace_pc@GOTPCREL(%rip)\n" + match[2]
+		return strings.TrimSuffix(block, match[2]) + stepHook + match[2]
 	})
 }

@@ -122,7 +122,7 @@ func compileUnit(gxx *source.Compiler, scratch, unit string, flags []string, out
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(assembly, []byte(hookEmptyLoops(spaceVariables(string(text)))), 0o600); err != nil {
+	if err := os.WriteFile(assembly, []byte(inlineSteps(hookEmptyLoops(spaceVariables(string(text))))), 0o600); err != nil {
 		return err
 	}
 	// No -fsanitize here: the hooks stay undefined for the worker to supply.

@@ -110,7 +110,7 @@ func (l *library) isWritable(symbol elf.Symbol) bool {
 
 // isUserVariable picks what the host may read and write by name.
 func (l *library) isUserVariable(symbol elf.Symbol) bool {
-	name := source.SourceName(symbol.Name)
+	name := source.Demangle(symbol.Name)
 	return isSpacedVariable(symbol) && l.isWritable(symbol) &&
 		!strings.HasPrefix(name, "warptest_probe_") && !strings.HasPrefix(name, "std::")
 }
@@ -167,7 +167,7 @@ func (d *device) ensureLoaded(i *instance) error {
 	if refusal := string(reply.bytes()); refusal != "" {
 		if _, symbol, undefined := strings.Cut(refusal, "undefined symbol: "); undefined {
 			return fmt.Errorf("%s is declared but not defined; define it in this file or in a header that it includes",
-				source.SourceName(symbol))
+				source.Demangle(symbol))
 		}
 		return errors.New(refusal)
 	}

@@ -117,7 +117,7 @@ func TestTrafficMatchesNsightCompute(t *testing.T) {
 	assert.Len(t, recorded, len(launches))
 	for _, l := range launches {
 		got := gputest.CountTraffic(t, l.kernel, l.config, l.args...).Counts
-		assert.True(t, recorded[l.name] == got, "%s: want %+v, got %+v", l.name, recorded[l.name], got)
+		assert.Equal(t, recorded[l.name], got, l.name)
 	}
 }
 

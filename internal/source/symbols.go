@@ -42,7 +42,7 @@ func (f *File) ReadSymbols(table []elf.Symbol, is Classifier, kernels []string) 
 		case elf.ST_TYPE(symbol.Info) == elf.STT_FUNC && is.IsKernel(symbol):
 			symbols.Kernels[demangle.Filter(symbol.Name)] = symbol.Name
 		case elf.ST_TYPE(symbol.Info) == elf.STT_OBJECT && is.IsVariable(symbol):
-			symbols.Variables[SourceName(symbol.Name)] = symbol.Name
+			symbols.Variables[Demangle(symbol.Name)] = symbol.Name
 		}
 	}
 	for i, name := range kernels {
@@ -59,7 +59,7 @@ func (f *File) ReadSymbols(table []elf.Symbol, is Classifier, kernels []string) 
 	return symbols, nil
 }
 
-// SourceName is a symbol's name as a user writes it.
-func SourceName(symbol string) string {
+// Demangle gives a symbol's name as a user writes it.
+func Demangle(symbol string) string {
 	return strings.ReplaceAll(demangle.Filter(symbol, demangle.NoParams), "(anonymous namespace)::", "")
 }

@@ -18,12 +18,12 @@ u64 Core::begin_atomic(uintptr_t address, u64 size, u32 site) {
   if (is_global(address)) take_turn();
   learn(address);
   access<kAtomic>(address, size, size, site);
-  slice_ += kSlice;  // No other thread may run before end_atomic.
+  inside_atomic_ = true;
   return load_bits(address, size);
 }
 
 void Core::end_atomic(uintptr_t address, u64 size, u64 bits, u32 site) {
-  slice_ -= kSlice;
+  inside_atomic_ = false;
   bool changes = memcmp(reinterpret_cast<void*>(address), &bits, size) != 0;
   memcpy(reinterpret_cast<void*>(address), &bits, size);
   publish(address, changes);
@@ -49,7 +49,7 @@ void Core::note_guess(uintptr_t address) {
 // A volatile store after a fence raises a flag, as an atomic would. Without the fence it is a plain
 // store, so that code which leans on volatile alone is still reported.
 void Core::access_volatile(uintptr_t address, u64 size, bool is_write, u32 site) {
-  if (stack_.holds(address, size)) return;
+  if (stack().holds(address, size)) return;
   if (is_global(address)) take_turn();
   if (!is_write) {
     poll(address, site);

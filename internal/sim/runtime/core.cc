@@ -5,6 +5,7 @@
 #include "race.h"
 
 __thread sim::Dim3 threadIdx, blockIdx, blockDim, gridDim;
+__thread long warptest_countdown;
 
 namespace sim {
 
@@ -54,6 +55,7 @@ void Core::begin_launch(Launch& launch) {
   attention_ = launch.counts_traffic ? kCounting : 0;
   warp_count_ = (launch.block.count() + kWarpSize - 1) / kWarpSize;
   if (shared_cells_.size() < shared_.size / 4) shared_cells_.reset(shared_.size / 4);
+  for (u32 i = 0; i < launch.block.count(); i++) indices_[i] = launch.block.index_of(i);
   reports_ = {};
   regions_.clear();
 
@@ -99,11 +101,10 @@ void Core::run_block() {
   ordering_ = checks_ledger_ = parked_once_ = polls_global_ = false;
   begin_threads();
 
-  Thread& first = threads_[0];
-  first.stack = stacks_.take(fiber_main, first.context);
+  threads_[0].stack = stacks_.take(fiber_main, contexts_[0]);
   become(0);
   running = this;
-  warptest_switch(&host_context_, first.context);
+  warptest_switch(&host_context_, contexts_[0]);
   running = nullptr;
 }
 
@@ -186,7 +187,7 @@ void Core::fail(Report report) {
 
 void Core::crash(uintptr_t code, const char* cause) {
   // A site is a return address, so it is one past the code it stands for.
-  Report report = report_at(kCrash, image_.holds(code) ? code + 1 - image_.begin : last_site_);
+  Report report = report_at(kCrash, image_.holds(code) ? code + 1 - image_.begin : 0);
   report.text = cause;
   fail(report);
 }

@@ -20,10 +20,12 @@
 // The same layout as uint3 and dim3, which kernel code knows them by.
 extern __thread sim::Dim3 threadIdx, blockIdx, blockDim, gridDim;
 
+// Kernel code takes one off at each basic block, and calls Core::step when it goes below zero.
+extern __thread long warptest_countdown;
+
 namespace sim {
 
 struct Thread {
-  void* context;  // null until it first waits
   Span stack;
   u32 waiting_at;
   uintptr_t last_polled;
@@ -75,7 +77,7 @@ class Core {
   void report(const Report& report) { reports_.add(report); }
   bool has_reported(const Report& r) const { return reports_.has(r.problem, r.actor.access); }
   bool is_near_stack(uintptr_t address) const {
-    return Span{stack_.begin, 2 * stack_.size}.holds(address);
+    return Span{stack().begin, 2 * stack().size}.holds(address);
   }
   void locate(Report& report, uintptr_t address) const {
     report.space = shared_.holds(address) ? kShared : kGlobal;
@@ -85,10 +87,7 @@ class Core {
   // For a signal handler: the faulting code may be anywhere.
   [[noreturn]] void crash(uintptr_t code, const char* cause);
 
-  SIM_INLINE void step(u32 site) {
-    last_site_ = site;
-    if (SIM_RARELY(--slice_ < 0 || attention_)) step_slowly(site);
-  }
+  void step(u32 site);
   // A GPU would make the access in pieces of the given width.
   template <Kind kind>
   SIM_INLINE void access(uintptr_t address, u64 size, u64 width, u32 site);
@@ -103,7 +102,7 @@ class Core {
   u32 active_mask(u32 site);
   void yield(u32 site);
   void print(std::string_view text, u64 buffer_bytes, u32 site);
-  u64 steps() const { return steps_ + (kSlice - slice_); }
+  u64 steps() const { return steps_ + (kSlice - slice_ - warptest_countdown); }
 
  private:
   // A thread that takes this many steps lets the others run.
@@ -125,16 +124,18 @@ class Core {
   static void fiber_main();
   void begin_threads();
   SIM_INLINE void become(u32 thread);
+  SIM_INLINE void prefetch_after(u32 thread);
   SIM_INLINE bool pick_next(u32& thread);
   bool find_warp();
   bool wake_yielded(Warp& warp);
   void release_barrier();
-  void report_divergent_barrier(u32 site);
+  void barrier_slowly(bool predicate, u32 site);
   SIM_INLINE void wait(u32 site);
-  void step_slowly(u32 site);
+  void call_at_next_step() { slice_ += std::exchange(warptest_countdown, 0); }
   void poll(uintptr_t address, u32 site);
   void stall(u32 site);
   void tick_clock() { now_ = Access::at(++clock_, thread_); }
+  const Span& stack() const { return threads_[thread_].stack; }
   Warp& warp() { return warps_[thread_ / kWarpSize]; }
   u32 lane_bit() const { return 1u << thread_ % kWarpSize; }
   u32 first_thread(const Warp& warp) const { return (&warp - warps_) * kWarpSize; }
@@ -146,6 +147,10 @@ class Core {
   [[noreturn]] void fail_unmet_mask();
 
   // memory.h, memory.cc
+  template <Kind kind, u64 kSize>
+  void access_shared(uintptr_t address, u64 size, u64 width, u32 site);
+  template <Kind kind, u64 kSize>
+  void access_global(uintptr_t address, u64 size, u64 width, u32 site);
   template <Kind kind>
   void access_elsewhere(uintptr_t address, u64 size, u64 width, u32 site);
   void stray(Space space, u64 address, u64 size, Access access);
@@ -195,16 +200,16 @@ class Core {
   void write_journal();
   void journal_bytes(const Cell* cells, u32 word, u32 value);
   SIM_INLINE Use use_of(const Cell& cell) const;
-  SIM_INLINE void journal_line(const Use& use, u32 bytes, u32 step, u32 word, u32 value);
+  SIM_INLINE bool journal_chunk(const Chunk& chunk);
+  u32 index_of(Access write, Access other);
   Region& region_of(uintptr_t address);
 
   // The running thread.
-  long slice_;
+  long slice_;  // the steps left in it, besides those in warptest_countdown
   u32 attention_;
-  u32 last_site_;
+  bool inside_atomic_;  // so no other thread may run
   u32 thread_;
   Access now_;
-  Span stack_;
   uintptr_t caller_frame_;
 
   // The running block.
@@ -220,6 +225,10 @@ class Core {
   u64 polling_, progress_, progress_at_stall_, idle_stalls_;
   bool polls_global_, parked_once_;
   void* host_context_;
+  // Apart from the rest, so that a barrier touches few cache lines. A context is null until its
+  // thread first waits; there are spares for looking ahead.
+  void* contexts_[kMaxThreads + 4];
+  Dim3 indices_[kMaxThreads];
   Thread threads_[kMaxThreads];
   Warp warps_[kMaxWarps];
 

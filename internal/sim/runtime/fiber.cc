@@ -15,17 +15,19 @@ warptest_switch:
 
 namespace sim {
 
-Span Stacks::take(void (*body)(), void*& context) {
+SIM_COLD void Stacks::grow() {
   constexpr u64 kGuard = 64 << 10, kStride = kGuard + kSize + 4096;
-  if (free_.empty()) {
-    if (memory_.size() == 0) memory_.reset(kStride * (kMaxThreads + 1));
-    u8* base = &memory_[kStride * made_];
-    // This fails only once the process is out of mappings; the stack still works.
-    mprotect(base, kGuard, PROT_NONE);
-    // Tops at one offset in their pages would all compete for the same cache sets.
-    u64 stagger = made_++ * 5 % 48 * 64;
-    free_.push_back({reinterpret_cast<uintptr_t>(base) + kGuard, kStride - kGuard - stagger});
-  }
+  if (memory_.size() == 0) memory_.reset(kStride * (kMaxThreads + 1));
+  u8* base = &memory_[kStride * made_];
+  // This fails only once the process is out of mappings; the stack still works.
+  mprotect(base, kGuard, PROT_NONE);
+  // Tops at one offset in their pages would all compete for the same cache sets.
+  u64 stagger = made_++ * 5 % 48 * 64;
+  free_.push_back({reinterpret_cast<uintptr_t>(base) + kGuard, kStride - kGuard - stagger});
+}
+
+SIM_INLINE Span Stacks::take(void (*body)(), void*& context) {
+  if (free_.empty()) grow();
   Span stack = free_.back();
   free_.pop_back();
 

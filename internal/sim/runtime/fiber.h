@@ -16,10 +16,12 @@ class Stacks {
   static constexpr u64 kSize = 640 << 10;
 
   // Returns a stack, and in context what starts body on it.
-  Span take(void (*body)(), void*& context);
+  SIM_INLINE Span take(void (*body)(), void*& context);
   void give_back(Span stack) { free_.push_back(stack); }
 
  private:
+  void grow();
+
   Sparse<u8> memory_;
   u64 made_ = 0;
   std::vector<Span> free_;

@@ -28,7 +28,6 @@ Launch::Launch(Request& request)
   std::string_view packed = request.text();
   args.reset(packed.size() + 1);
   memcpy(&args[0], packed.data(), packed.size());
-  for (u32 i = 0; i < block.count(); i++) thread_indices.push_back(block.index_of(i));
 
   // Long enough to be worth a hand-over, short enough for its journal to stay in cache.
   constexpr u64 kBatchThreads = 8192;

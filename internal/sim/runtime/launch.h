@@ -61,7 +61,6 @@ class Launch {
   const bool counts_traffic;
   const u64 cores;
   Sparse<char> args;
-  std::vector<Dim3> thread_indices;
 
   // These need the turn.
   Reports reports;

@@ -39,12 +39,17 @@ void Ledger::enter(const Journal& journal) {
       const Use& use = journal.uses[line->entry.use - 1];
       uintptr_t address = page.address + 4 * line->word;
       Entry& old = region.entries[first_word + line->word];
-      if (kCheck && old.bytes) check_line(region, address, *line, use);
+      if (kCheck && SIM_RARELY(old.bytes)) check_line(region, address, *line, use);
       if (!kRecord) continue;
 
       Entry entry = line->entry;
       entry.use += first_use;
-      u32 kept = old.bytes ? merge(old, entry) : (old = entry).bytes;
+      u32 kept = entry.bytes;
+      if (old.bytes) {
+        kept = merge(old, entry);
+      } else {
+        old = entry;
+      }
       if (use.write) {
         u32& value = region.values[first_word + line->word];
         value = kept == 0xf ? line->value : value ^ ((value ^ line->value) & byte_mask(kept));
@@ -54,8 +59,8 @@ void Ledger::enter(const Journal& journal) {
   }
 }
 
-void Ledger::check_line(Region& region, uintptr_t address, const Journal::Line& line,
-                        const Use& use) {
+__attribute__((noinline)) void Ledger::check_line(Region& region, uintptr_t address,
+                                                  const Journal::Line& line, const Use& use) {
   const Entry& entry = line.entry;
   const Entry& old = region.entries[address / 4 - region.span.begin / 4];
   if (!old.split && !use.write) {
@@ -80,7 +85,7 @@ void Ledger::check_line(Region& region, uintptr_t address, const Journal::Line& 
   }
 }
 
-u32 Ledger::merge(Entry& old, Entry entry) {
+__attribute__((noinline)) u32 Ledger::merge(Entry& old, Entry entry) {
   auto replaces = [&](const Entry& earlier) {
     return !earlier.bytes || strength(uses_[entry.use - 1]) >= strength(uses_[earlier.use - 1]);
   };

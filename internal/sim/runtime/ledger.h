@@ -26,6 +26,8 @@ struct Entry {
   // Byte i belongs to the threads above plus i >> step.
   u32 step : 2;
   u32 split : 1;
+  // With no padding to preserve, an entry is built in a register.
+  u32 unused : 5;
 };
 
 // The ledger's pages for one buffer or module.

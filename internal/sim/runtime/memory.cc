@@ -25,8 +25,8 @@ void Core::stray(Space space, u64 address, u64 size, Access access) {
 void Core::trace(Space space, u64 address, u64 size, u64 width, Kind kind, u32 site) {
   // Profilers count atomics apart from loads and stores.
   if (kind == kAtomic && !storing_flag_) return;
-  Step step{Step::place_of(site, stack_.begin + stack_.size - caller_frame_), address, width, space,
-            kind == kWrite || kind == kAtomic};
+  Step step{Step::place_of(site, stack().begin + stack().size - caller_frame_), address, width,
+            space, kind == kWrite || kind == kAtomic};
   do {
     warp().trace.add(thread_ % kWarpSize, step);
     step.address += width;

@@ -103,6 +103,7 @@ SIM_INLINE void Core::touch_global(uintptr_t address, u64 size, u32 site, bool t
   if (kind == kWrite) {
     pending_write_ = {address, size};
     attention_ |= kWritePending;
+    call_at_next_step();  // before another core can overwrite the value
   }
 }
 

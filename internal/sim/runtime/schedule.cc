@@ -14,14 +14,22 @@ void Core::begin_threads() {
   warps_[0].runnable &= ~1u;
   current_warp_ = at_barrier_ = 0;
   steps_ = polling_ = progress_ = progress_at_stall_ = idle_stalls_ = 0;
+  warptest_countdown = 0;
   slice_ = kSlice;
 }
 
 SIM_INLINE void Core::become(u32 thread) {
   thread_ = thread;
   now_ = Access::at(clock_, thread);
-  stack_ = threads_[thread].stack;
-  threadIdx = launch_->thread_indices[thread];
+  threadIdx = indices_[thread];
+}
+
+// A block's stacks do not fit in the first-level cache.
+SIM_INLINE void Core::prefetch_after(u32 thread) {
+  if (auto* soon = static_cast<char*>(contexts_[thread + 3])) {
+    __builtin_prefetch(soon);
+    __builtin_prefetch(soon + 64);
+  }
 }
 
 SIM_INLINE bool Core::pick_next(u32& thread) {
@@ -77,7 +85,7 @@ void Core::fiber_main() {
   for (;;) {
     launch.entry(launch.kernel, &launch.args[0]);
     core.settle_write();
-    core.threads_[core.thread_].context = nullptr;
+    core.contexts_[core.thread_] = nullptr;
     core.live_threads_--;
     Warp& warp = core.warp();
     warp.live &= ~core.lane_bit();
@@ -85,32 +93,31 @@ void Core::fiber_main() {
 
     u32 next;
     if (!core.pick_next(next)) {
-      core.stacks_.give_back(core.stack_);
+      core.stacks_.give_back(core.stack());
       core.leave_block();
     }
-    Thread& thread = core.threads_[next];
-    if (!thread.context) {
-      thread.stack = core.stack_;
+    if (!core.contexts_[next]) {
+      core.threads_[next].stack = core.stack();
       core.become(next);
       continue;
     }
-    core.stacks_.give_back(core.stack_);
+    core.stacks_.give_back(core.stack());
     core.become(next);
     void* finished;
-    warptest_switch(&finished, thread.context);
+    core.prefetch_after(next);
+    warptest_switch(&finished, core.contexts_[next]);
   }
 }
 
 // The caller has put this thread in one of its warp's masks.
 SIM_INLINE void Core::wait(u32 site) {
-  Thread& me = threads_[thread_];
-  me.waiting_at = site;
-  u32 next = 0;
+  u32 me = thread_, next = 0;
+  threads_[me].waiting_at = site;
   pick_next(next);
-  Thread& thread = threads_[next];
-  if (!thread.context && &thread != &me) thread.stack = stacks_.take(fiber_main, thread.context);
+  if (!contexts_[next] && next != me)
+    threads_[next].stack = stacks_.take(fiber_main, contexts_[next]);
   become(next);
-  if (&thread != &me) warptest_switch(&me.context, thread.context);
+  if (next != me) warptest_switch(&contexts_[me], contexts_[next]);
 }
 
 void Core::yield(u32 site) {
@@ -121,24 +128,37 @@ void Core::yield(u32 site) {
   caller_frame_ = frame;
 }
 
+// The usual case, in which the next lane is waiting to run, is kept free of calls.
 SIM_INLINE void Core::barrier(bool predicate, u32 site) {
+  Warp& w = warp();
+  u32 me = thread_, next = me + 1, runnable = w.runnable, next_bit = lane_bit() << 1;
+  if (attention_ & kWritePending || at_barrier_ == 0 || site != barrier_site_ || !runnable ||
+      (runnable & -runnable) != next_bit || !contexts_[next]) {
+    return barrier_slowly(predicate, site);
+  }
+  prefetch_after(next);
+  at_barrier_++;
+  agreeing_ += predicate;
+  w.at_barrier |= lane_bit();
+  w.runnable = runnable & ~next_bit;
+  become(next);
+  warptest_switch(&contexts_[me], contexts_[next]);
+}
+
+__attribute__((noinline)) void Core::barrier_slowly(bool predicate, u32 site) {
   settle_write();
   if (at_barrier_++ == 0) {
     barrier_site_ = site;
     barrier_thread_ = thread_;
     agreeing_ = 0;
   } else if (SIM_RARELY(site != barrier_site_)) {
-    report_divergent_barrier(site);
+    Report divergence = report_at(kDivergentBarrier, site);
+    divergence.other = {block_, Access::at(clock_, barrier_thread_).doing(kRead, barrier_site_)};
+    report(divergence);
   }
   agreeing_ += predicate;
   warp().at_barrier |= lane_bit();
   wait(site);
-}
-
-SIM_COLD void Core::report_divergent_barrier(u32 site) {
-  Report divergence = report_at(kDivergentBarrier, site);
-  divergence.other = {block_, Access::at(clock_, barrier_thread_).doing(kRead, barrier_site_)};
-  report(divergence);
 }
 
 // A thread that has returned counts as arrived.
@@ -151,10 +171,15 @@ void Core::release_barrier() {
   if (ordering_) order_at_barrier();
 }
 
-void Core::step_slowly(u32 site) {
+void Core::step(u32 site) {
   settle_write();
-  if (attention_ & kCounting) trace(kGlobal, 0, 0, 0, kRead, site);
-  if (slice_ >= 0) return;
+  call_at_next_step();
+  if (attention_ & kCounting) {
+    trace(kGlobal, 0, 0, 0, kRead, site);
+  } else if (slice_ >= 0) {
+    warptest_countdown = std::exchange(slice_, 0);
+  }
+  if (slice_ >= 0 || inside_atomic_) return;
   Watchdog::note_life();
   steps_ += kSlice;
   slice_ = kSlice;

@@ -129,7 +129,8 @@ void Core::fail_unmet_mask() {
   }
   auto actor = [&](u32 lane) {
     u32 thread = first_thread(*warp) + lane;
-    return Actor{block_, Access::at(clock_, thread).doing(kRead, threads_[thread].waiting_at)};
+    u32 site = warp->at_barrier >> lane & 1 ? barrier_site_ : threads_[thread].waiting_at;
+    return Actor{block_, Access::at(clock_, thread).doing(kRead, site)};
   };
   fail({.problem = kMaskNeverMet,
         .actor = actor(waiter),

@@ -3,12 +3,12 @@
 
 #include "vectors.h"
 
-// Variables, not macros: host code often has a dim3 of its own called blockDim. Being const, they
-// are read without hooks.
+// Variables, not macros: host code often has a dim3 of its own called blockDim. Being const and
+// having no constructor, as dim3 has, they are read without hooks.
 extern __thread const uint3 threadIdx __attribute__((tls_model("initial-exec")));
 extern __thread const uint3 blockIdx __attribute__((tls_model("initial-exec")));
-extern __thread const dim3 blockDim __attribute__((tls_model("initial-exec")));
-extern __thread const dim3 gridDim __attribute__((tls_model("initial-exec")));
+extern __thread const uint3 blockDim __attribute__((tls_model("initial-exec")));
+extern __thread const uint3 gridDim __attribute__((tls_model("initial-exec")));
 constexpr int warpSize = 32;
 
 namespace warptest {
