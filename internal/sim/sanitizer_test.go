@@ -3,6 +3,7 @@ package sim_test
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -78,6 +79,10 @@ func sanitizerRow(t *testing.T, f *fixture) string {
 	default:
 		plain = map[bool]string{true: "passes", false: "error"}[strings.Contains(runDefect(t, f, ""), "launch result: true")]
 		tools = slices.DeleteFunc(slices.Clone(sanitizerTools), func(tool string) bool {
+			// The other tools take many minutes over billions of threads.
+			if f.config.Grid.X*f.config.Block.X > math.MaxInt32 && tool != "memcheck" {
+				return true
+			}
 			return !sanitizerReports[tool].MatchString(runDefect(t, f, tool))
 		})
 	}

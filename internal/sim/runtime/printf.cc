@@ -27,7 +27,7 @@ extern "C" __attribute__((visibility("default"))) int __wrap_printf(const char* 
   size_t size = std::max(vsnprintf(text, sizeof text, format, args), 0);
   va_end(args);
 
-  // The reference card's driver stores each call as one record of this size.
+  // The reference card's buffer holds 33,792 calls with a few arguments each.
   constexpr u64 kRecordBytes = 256;
   core->print({text, std::min(size, sizeof text - 1)}, kRecordBytes, core->caller());
   return count_arguments(format);  // as CUDA's does
