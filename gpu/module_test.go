@@ -83,6 +83,14 @@ func TestIncludesAndDefines(t *testing.T) {
 	})
 }
 
+func TestAwkwardDefines(t *testing.T) {
+	fsys := fstest.MapFS{"k.cu": {Data: []byte("__global__ void k(T* out) { assert(false); *out = max(PAIR); }")}}
+	onEachBackEnd(t, func(t *testing.T, d *gpu.Device) {
+		m := must(d.Load("k.cu", gpu.FS(fsys), gpu.Define("T", "int"), gpu.Define("PAIR", "3, 4"), gpu.Define("NDEBUG", 1)))(t)
+		assert.EqualValues(t, 4, written(t, m, "k"))
+	})
+}
+
 func TestUnloadableFiles(t *testing.T) {
 	fsys := fstest.MapFS{
 		"typo.cu":      {Data: []byte("#include \"sub/typo.cuh\"\n")},

@@ -49,5 +49,7 @@ else
   table Graph "a stream against a graph" 'ns/op OR setup-ns/op OR replays-to-break-even'
   table Launch "queueing one launch, from C++ and from Go" 'ns/op'
   table Timer "one kernel by three clocks" 'ns/op'
+  table Subsample "a kernel that updates in place" 'ns/op'
+  table Print "kernels that print" 'ns/op'
 fi
 printf '\nThe raw results are in %s.\n' "$results"

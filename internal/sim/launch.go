@@ -78,7 +78,7 @@ func (l *launch) run(s *stream) error {
 	}
 	s.output.Write(reply.bytes())
 	findings := l.explainAll(readReports(reply))
-	for range reply.count() {
+	for sites := reply.count(); sites > 0 && s.traffic != nil; sites-- {
 		s.traffic.add(l.placeOf(reply.word()), readCounts(reply))
 	}
 	return errors.Join(findings...)

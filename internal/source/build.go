@@ -57,8 +57,8 @@ func (f *File) Build(recipe Recipe, kernels []string) (string, error) {
 }
 
 func (f *File) build(recipe Recipe, kernels []string) (string, error) {
-	probes := probeCalls(kernels)
-	key := slices.Concat(recipe.Key, []string{probeHeader, probes}, f.flags(""))
+	preamble, probes := probeHeader+f.defineLines(), probeCalls(kernels)
+	key := slices.Concat(recipe.Key, []string{preamble, probes}, f.flags(""))
 	for _, part := range f.Parts {
 		key = append(key, part.Name, part.Path, part.Text)
 	}
@@ -66,7 +66,7 @@ func (f *File) build(recipe Recipe, kernels []string) (string, error) {
 		root := filepath.Join(scratch, "src")
 		unit := filepath.Join(scratch, "unit.cu")
 		files := map[string]string{
-			unit: probeHeader + "#include \"src" + f.Parts[0].Path + "\"\n" + probes,
+			unit: preamble + "#include \"src" + f.Parts[0].Path + "\"\n" + probes,
 		}
 		for _, part := range f.Parts {
 			files[root+part.Path] = "#line 1 " + quote(part.Name) + "\n" + part.Text + "\n"
@@ -82,11 +82,20 @@ func (f *File) build(recipe Recipe, kernels []string) (string, error) {
 	})
 }
 
+// defineLines stand in for -D, which nvcc splits at commas, and with which a
+// name such as T would reach into the headers that come before every file.
+func (f *File) defineLines() string {
+	var text strings.Builder
+	for _, define := range f.defines {
+		name, value, _ := strings.Cut(strings.ReplaceAll(define, "\n", " "), "=")
+		fmt.Fprintf(&text, "#line 1 \"gpu.Define\"\n#define %s %s\n", name, value)
+	}
+	// So that NDEBUG takes effect.
+	return text.String() + "#include <assert.h>\n"
+}
+
 func (f *File) flags(root string) []string {
 	var flags []string
-	for _, define := range f.defines {
-		flags = append(flags, "-D"+define)
-	}
 	for _, dir := range f.dirs(root) {
 		flags = append(flags, "-I"+dir)
 	}

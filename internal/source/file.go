@@ -14,7 +14,7 @@ import (
 
 // Options are the parts of a compiler's command line that a user controls.
 type Options struct {
-	Defines     []string // NAME or NAME=VALUE
+	Defines     []string // NAME=VALUE
 	IncludeDirs []string
 }
 
