@@ -46,9 +46,10 @@ struct Lane {
   long long value, result;
 };
 
-// Every lane that has not exited is in exactly one of the masks after live.
+// A live lane is running, or in one of the three masks after live, or else at a barrier. at_barrier
+// says so once the warp has been left.
 struct Warp {
-  u32 existing, live, runnable, yielded, at_barrier, at_collective;
+  u32 existing, live, runnable, yielded, at_collective, at_barrier;
   // The lanes last woken together, and how often in a row others were passed over.
   u32 woken, starved_rounds;
   // Accesses before this time are ordered before every lane; before seen[a][b], lane b's before a.
@@ -96,7 +97,8 @@ class Core {
   void end_atomic(uintptr_t address, u64 size, u64 bits, u32 site);
   void note_guess(uintptr_t address);
   void fence(bool whole_device);
-  SIM_INLINE void barrier(bool predicate, u32 site);
+  SIM_INLINE void barrier(u32 site);
+  void barrier_with(bool predicate, u32 site);
   u32 last_tally() const { return last_tally_; }
   long long collective(const Lane& call, u32 site);
   u32 active_mask(u32 site);
@@ -107,6 +109,7 @@ class Core {
  private:
   // A thread that takes this many steps lets the others run.
   static constexpr long kSlice = 1 << 14;
+  static constexpr u32 kNoBarrier = ~0u;
   enum Attention : u32 { kWritePending = 1, kCounting = 2 };
 
   // core.cc
@@ -129,14 +132,13 @@ class Core {
   bool find_warp();
   bool wake_yielded(Warp& warp);
   void release_barrier();
-  void barrier_slowly(bool predicate, u32 site);
   SIM_INLINE void wait(u32 site);
   void call_at_next_step() { slice_ += std::exchange(warptest_countdown, 0); }
   void poll(uintptr_t address, u32 site);
   void stall(u32 site);
   void tick_clock() { now_ = Access::at(++clock_, thread_); }
   const Span& stack() const { return threads_[thread_].stack; }
-  Warp& warp() { return warps_[thread_ / kWarpSize]; }
+  Warp& warp() { return *warp_; }
   u32 lane_bit() const { return 1u << thread_ % kWarpSize; }
   u32 first_thread(const Warp& warp) const { return (&warp - warps_) * kWarpSize; }
 
@@ -209,6 +211,7 @@ class Core {
   u32 attention_;
   bool inside_atomic_;  // so no other thread may run
   u32 thread_;
+  Warp* warp_;
   Access now_;
   uintptr_t caller_frame_;
 
@@ -219,7 +222,7 @@ class Core {
   u32 clock_ = 0;
   Access block_start_, barrier_passed_;
   u64 steps_;
-  u32 warp_count_, current_warp_, live_threads_, at_barrier_;
+  u32 warp_count_, live_threads_, at_barrier_;
   u32 agreeing_, last_tally_, barrier_site_, barrier_thread_;
   // Polling since the last stall; and stalls in a row at which progress was the same.
   u64 polling_, progress_, progress_at_stall_, idle_stalls_;

@@ -63,10 +63,12 @@ void* __wrap_memset(void* to, int value, size_t size) {
   return memset(to, value, size);
 }
 
-void __warptest_barrier(int predicate) {
-  Core::running->barrier(predicate, Core::running->caller());
+void __warptest_barrier() { Core::running->barrier(Core::running->caller()); }
+
+int __warptest_barrier_count(int predicate) {
+  Core::running->barrier_with(predicate, Core::running->caller());
+  return Core::running->last_tally();
 }
-int __warptest_barrier_tally() { return Core::running->last_tally(); }
 
 long long __warptest_warp(warptest::WarpOp op, unsigned mask, long long value, unsigned source) {
   return Core::running->collective({op, mask, source, value}, Core::running->caller());

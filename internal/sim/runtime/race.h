@@ -61,6 +61,14 @@ SIM_INLINE u32 Core::touch_word(Cell& word, Access access, Place place, u32 byte
   return touch<kind>(word, access, place, 0xf);
 }
 
+// Most words of global memory are touched once. Whatever their cell holds is stale.
+template <Kind kind>
+SIM_INLINE u32 touch_first(Cell& cell, Access access) {
+  (kind == kWrite ? cell.write : cell.others[0]) = access;
+  if (kind == kAtomic) cell.atomic = access;
+  return kind == kWrite ? 0 : 0xf;
+}
+
 // Calls visit with each word that a span overlaps and the mask of its bytes that do.
 template <class Visit>
 SIM_INLINE void for_each_word(uintptr_t address, u64 size, Visit visit) {
@@ -91,8 +99,11 @@ SIM_INLINE void Core::touch_global(uintptr_t address, u64 size, u32 site, bool t
     Place place{kGlobal, word};
     Chunk& chunk = footprint_.at(word);
     u32 index = word / 4 % Chunk::kWords;
+    Cell& cell = chunk.cells[index];
+    bool is_first = bytes == 0xf && !(chunk.touched >> index & 1);
     chunk.touched |= 1u << index;
-    u32 unwritten = touch_word<kind>(chunk.cells[index], access, place, bytes);
+    u32 unwritten =
+        is_first ? touch_first<kind>(cell, access) : touch_word<kind>(cell, access, place, bytes);
     if (SIM_RARELY(checks_ledger_)) check_earlier_blocks(word, bytes, access);
     if (kind == kWrite) {
       pending_value_ = size == 4 && bytes == 0xf ? &chunk.values[index] : nullptr;

@@ -12,7 +12,9 @@ void Core::begin_threads() {
     warps_[i].starved_rounds = 0;
   }
   warps_[0].runnable &= ~1u;
-  current_warp_ = at_barrier_ = 0;
+  warp_ = warps_;
+  at_barrier_ = 0;
+  barrier_site_ = kNoBarrier;
   steps_ = polling_ = progress_ = progress_at_stall_ = idle_stalls_ = 0;
   warptest_countdown = 0;
   slice_ = kSlice;
@@ -33,21 +35,28 @@ SIM_INLINE void Core::prefetch_after(u32 thread) {
 }
 
 SIM_INLINE bool Core::pick_next(u32& thread) {
-  if (!warps_[current_warp_].runnable && !find_warp()) return false;
-  u32& runnable = warps_[current_warp_].runnable;
-  thread = current_warp_ * kWarpSize + lowest(runnable);
+  u32 first = thread_ / kWarpSize * kWarpSize;
+  if (!warp_->runnable) {
+    if (!find_warp()) return false;
+    first = first_thread(*warp_);
+  }
+  u32& runnable = warp_->runnable;
+  thread = first + lowest(runnable);
   runnable &= runnable - 1;
   return true;
 }
 
 bool Core::find_warp() {
-  Warp& last = warps_[current_warp_];
+  Warp& last = *warp_;
+  u32 arrivals = last.live & ~(last.yielded | last.at_collective | last.at_barrier);
+  last.at_barrier |= arrivals;
+  at_barrier_ += __builtin_popcount(arrivals);
   if (attention_ & kCounting) last.trace.replay(last.live & ~last.at_barrier, traffic_);
   if (live_threads_ == 0) return false;
   if (at_barrier_ == live_threads_) release_barrier();
   for (u32 i = 0; i < warp_count_; i++) {
-    if (++current_warp_ == warp_count_) current_warp_ = 0;
-    if (warps_[current_warp_].runnable || wake_yielded(warps_[current_warp_])) return true;
+    if (++warp_ == warps_ + warp_count_) warp_ = warps_;
+    if (warp_->runnable || wake_yielded(*warp_)) return true;
   }
   fail_unmet_mask();
 }
@@ -109,7 +118,7 @@ void Core::fiber_main() {
   }
 }
 
-// The caller has put this thread in one of its warp's masks.
+// This thread waits for what its warp's masks say.
 SIM_INLINE void Core::wait(u32 site) {
   u32 me = thread_, next = 0;
   threads_[me].waiting_at = site;
@@ -129,25 +138,24 @@ void Core::yield(u32 site) {
 }
 
 // The usual case, in which the next lane is waiting to run, is kept free of calls.
-SIM_INLINE void Core::barrier(bool predicate, u32 site) {
-  Warp& w = warp();
-  u32 me = thread_, next = me + 1, runnable = w.runnable, next_bit = lane_bit() << 1;
-  if (attention_ & kWritePending || at_barrier_ == 0 || site != barrier_site_ || !runnable ||
-      (runnable & -runnable) != next_bit || !contexts_[next]) {
-    return barrier_slowly(predicate, site);
+SIM_INLINE void Core::barrier(u32 site) {
+  u32 me = thread_, next = me + 1, runnable = warp_->runnable;
+  if (SIM_RARELY(attention_ & kWritePending || site != barrier_site_ || !runnable ||
+                 lowest(runnable) != next % kWarpSize || next % kWarpSize == 0 ||
+                 !contexts_[next])) {
+    return barrier_with(false, site);
   }
   prefetch_after(next);
-  at_barrier_++;
-  agreeing_ += predicate;
-  w.at_barrier |= lane_bit();
-  w.runnable = runnable & ~next_bit;
-  become(next);
+  warp_->runnable = runnable & (runnable - 1);
+  thread_ = next;
+  now_.bits += u64{1} << Access::kThreadShift;
+  threadIdx = indices_[next];
   warptest_switch(&contexts_[me], contexts_[next]);
 }
 
-__attribute__((noinline)) void Core::barrier_slowly(bool predicate, u32 site) {
+__attribute__((noinline)) void Core::barrier_with(bool predicate, u32 site) {
   settle_write();
-  if (at_barrier_++ == 0) {
+  if (barrier_site_ == kNoBarrier) {
     barrier_site_ = site;
     barrier_thread_ = thread_;
     agreeing_ = 0;
@@ -157,7 +165,6 @@ __attribute__((noinline)) void Core::barrier_slowly(bool predicate, u32 site) {
     report(divergence);
   }
   agreeing_ += predicate;
-  warp().at_barrier |= lane_bit();
   wait(site);
 }
 
@@ -167,7 +174,8 @@ void Core::release_barrier() {
   last_tally_ = agreeing_;
   at_barrier_ = 0;
   for (u32 i = 0; i < warp_count_; i++) warps_[i].runnable = std::exchange(warps_[i].at_barrier, 0);
-  current_warp_ = warp_count_ - 1;
+  barrier_site_ = kNoBarrier;
+  warp_ = &warps_[warp_count_ - 1];
   if (ordering_) order_at_barrier();
 }
 

@@ -24,9 +24,9 @@ enum Rounding : int { k_rn, k_rd, k_ru, k_rz };
 
 extern "C" {
 
-void __warptest_barrier(int predicate);
-// How many threads brought a true predicate to the barrier just passed.
-int __warptest_barrier_tally();
+void __warptest_barrier();
+// A barrier that returns how many threads brought a true predicate.
+int __warptest_barrier_count(int predicate);
 
 // Waits for the lanes in mask. A shuffle reads the value of lane source.
 long long __warptest_warp(warptest::WarpOp op, unsigned mask, long long value, unsigned source);

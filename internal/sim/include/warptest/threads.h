@@ -27,10 +27,9 @@ WARPTEST_INLINE void childLaunch(const Config&...) {
 
 }  // namespace warptest
 
-WARPTEST_INLINE void __syncthreads() { __warptest_barrier(0); }
+WARPTEST_INLINE void __syncthreads() { __warptest_barrier(); }
 WARPTEST_INLINE int __syncthreads_count(int predicate) {
-  __warptest_barrier(predicate != 0);
-  return __warptest_barrier_tally();
+  return __warptest_barrier_count(predicate);
 }
 WARPTEST_INLINE int __syncthreads_or(int predicate) { return __syncthreads_count(predicate) != 0; }
 WARPTEST_INLINE int __syncthreads_and(int predicate) { return !__syncthreads_or(!predicate); }
