@@ -20,6 +20,11 @@ progress() {
 }
 go test ./benchmarks -run '^$' -bench "${BENCH:-.}" "${runs[@]}" | tee "$results" | progress
 
+if ! grep -q '^Benchmark' "$results"; then
+  echo "No benchmark that runs on $device matches BENCH=${BENCH:-.}; go test ./benchmarks -list . names them." >&2
+  exit 2
+fi
+
 # table NAME TITLE UNITS
 table() {
   grep -q "^Benchmark$1/" "$results" || return 0

@@ -25,7 +25,9 @@ type library struct {
 	// variables and sharedArrays are in order of address.
 	variables, sharedArrays []elf.Symbol
 	sharedSize              uint64
-	debug                   *debugInfo
+	// guards are the flags by which g++ runs a shared object's constructor once.
+	guards []uint64
+	debug  *debugInfo
 }
 
 var libraries sync.Map // by path, which names the content
@@ -73,6 +75,8 @@ func (l *library) read(path string) (err error) {
 		l.symbols[symbol.Name] = symbol
 		switch {
 		case symbol.Size == 0 || symbol.Section == elf.SHN_UNDEF:
+		case elf.ST_TYPE(symbol.Info) == elf.STT_TLS && (strings.HasPrefix(symbol.Name, "_ZGV") || symbol.Name == "__tls_guard"):
+			l.guards = append(l.guards, symbol.Value)
 		case elf.ST_TYPE(symbol.Info) == elf.STT_TLS:
 			l.sharedArrays = append(l.sharedArrays, symbol)
 		case isSpacedVariable(symbol):
@@ -160,7 +164,7 @@ func (d *device) ensureLoaded(i *instance) error {
 	for _, array := range i.sharedArrays {
 		r = r.word(array.Value, array.Size)
 	}
-	reply, err := d.ask(r)
+	reply, err := d.ask(r.word(uint64(len(i.guards))).word(i.guards...))
 	if err != nil {
 		return err
 	}

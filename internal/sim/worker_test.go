@@ -121,6 +121,7 @@ func TestUnsupportedFeaturesAreNamedWithTheirLine(t *testing.T) {
 		"2: unsupported: the simulator cannot run CUB":                   "\n#include <cub/cub.cuh>\n" + kernel + "}",
 		"2: unsupported: the simulator cannot run textures and surfaces": kernel + "*out = tex2D<int>(0, 1, 2); }",
 		"3: unsupported: the simulator cannot run a child launch":        "template <int> __global__ void child() {}\n" + kernel + "child<1><<<1, dim3(2)>>>(); }",
+		"2: unsupported: the simulator cannot run C++'s own atomics":     kernel + "__atomic_fetch_add(out, 1, __ATOMIC_RELAXED); }",
 		"2: unsupported: the simulator cannot run malloc in a kernel":    kernel + "*out = !malloc(4); }",
 		"3: unsupported: the simulator cannot run a grid-wide sync":      "#include <cooperative_groups.h>\n" + kernel + "cooperative_groups::this_grid().sync(); }",
 	} {

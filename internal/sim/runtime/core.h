@@ -224,8 +224,8 @@ class Core {
   u64 steps_;
   u32 warp_count_, live_threads_, at_barrier_;
   u32 agreeing_, last_tally_, barrier_site_, barrier_thread_;
-  // Polling since the last stall; and stalls in a row at which progress was the same.
-  u64 polling_, progress_, progress_at_stall_, idle_stalls_;
+  // Polling since the last stall; and the stalls and polls since progress last changed.
+  u64 polling_, progress_, progress_at_stall_, idle_stalls_, idle_polls_;
   bool polls_global_, parked_once_;
   void* host_context_;
   // Apart from the rest, so that a barrier touches few cache lines. A context is null until its

@@ -71,6 +71,8 @@ class Launch {
   u64 printf_bytes = 0, strays = 0;
   // Grows whenever a block does something that another may be waiting for.
   u64 progress = 0;
+  // Polls of global memory by any block since then.
+  u64 idle_polls = 0;
 
  private:
   // Two blocks on each of the reference card's multiprocessors.

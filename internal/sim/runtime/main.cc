@@ -18,7 +18,8 @@
 #include "traffic.cc"
 #include "warp.cc"
 
-// Last, as it inlines from the others.
+// Last, as they inline from the others.
+#include "builtin_atomics.cc"
 #include "hooks.cc"
 
 namespace sim {

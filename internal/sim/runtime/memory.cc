@@ -16,6 +16,7 @@ bool Core::is_launch_data(uintptr_t address, u64 size) const {
 // goes on and its other defects are seen too.
 void Core::stray(Space space, u64 address, u64 size, Access access) {
   constexpr u64 kMostPerBatch = 1 << 16, kHarmlessBytes = 256;
+  if (space == kShared && launch_->module.guards.count(address)) return;
   Report bad{kBadAddress, {block_, access}, {}, space, address, size};
   if (size > kHarmlessBytes || (space == kShared && address + size > shared_.size)) fail(bad);
   if (!reports_.has(kBadAddress, access)) report(bad);

@@ -43,6 +43,7 @@ Module* Module::load(Request& request, std::string& error) {
       module->shared_arrays_[i] = array;
     }
   }
+  for (u64 count = request.word(); count > 0; count--) module->guards.insert(request.word());
   return module.release();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "wire.h"
@@ -33,6 +34,8 @@ class Module {
   }
 
   Span image;
+  // Offsets in shared memory of flags that g++ adds, which are not the kernel's to answer for.
+  std::unordered_set<u64> guards;
 
  private:
   int fd_ = -1;

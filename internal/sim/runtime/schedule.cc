@@ -15,7 +15,7 @@ void Core::begin_threads() {
   warp_ = warps_;
   at_barrier_ = 0;
   barrier_site_ = kNoBarrier;
-  steps_ = polling_ = progress_ = progress_at_stall_ = idle_stalls_ = 0;
+  steps_ = polling_ = progress_ = progress_at_stall_ = idle_stalls_ = idle_polls_ = 0;
   warptest_countdown = 0;
   slice_ = kSlice;
 }
@@ -203,28 +203,34 @@ void Core::step(u32 site) {
   yield(site);
 }
 
+// Polling one address over and over counts this much more than reading through an array.
+constexpr u64 kRepeatWeight = 64;
+
 // A thread has looked at a flag, and may be spinning on it.
 void Core::poll(uintptr_t address, u32 site) {
-  constexpr u64 kRepeatWeight = 64;
   polls_global_ |= is_global(address);
   polling_ += std::exchange(threads_[thread_].last_polled, address) == address ? kRepeatWeight : 1;
-  if (polling_ > kRepeatWeight * (4 * (live_threads_ - at_barrier_) + 256)) stall(site);
+  // Backing off keeps a long wait from being spent on switching between blocks.
+  u64 patience = u64{4 * (live_threads_ - at_barrier_) + 256} << std::min<u64>(idle_stalls_, 8);
+  if (polling_ > kRepeatWeight * patience) stall(site);
   yield(site);
 }
 
 // Every thread has had many turns, and some were spent polling.
 void Core::stall(u32 site) {
-  constexpr u64 kHopeless = 256;
-  auto progress = [&] {
-    return progress_ + footprint_.size() - live_threads_ + (polls_global_ ? launch_->progress : 0);
-  };
   Watchdog::note_life();
-  polling_ = 0;
-  if (std::exchange(progress_at_stall_, progress()) != progress()) idle_stalls_ = 0;
+  u64 progress =
+      progress_ + footprint_.size() - live_threads_ + (polls_global_ ? launch_->progress : 0);
+  u64& idle_polls = polls_global_ ? launch_->idle_polls : idle_polls_;
+  if (std::exchange(progress_at_stall_, progress) != progress) idle_stalls_ = idle_polls = 0;
+  idle_polls += std::exchange(polling_, 0) / kRepeatWeight;
   if (idle_stalls_++ == 0) return;
+  // A long loop of atomics that change nothing looks the same, so only the step limit can judge.
+  constexpr u64 kStepsPerPoll = 16;
   bool is_crowded = polls_global_ && !launch_->can_park();
-  if (idle_stalls_ > kHopeless)
+  if (idle_polls > launch_->step_limit / kStepsPerPoll) {
     fail(report_at(is_crowded ? kTooManyWaitingBlocks : kDeadlock, site));
+  }
   if (polls_global_ && !is_crowded && launch_->grid.count() > 1) park();
 }
 
