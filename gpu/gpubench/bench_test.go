@@ -36,6 +36,11 @@ func BenchmarkChild(b *testing.B) {
 	b.Run("unwritten", func(b *testing.B) {
 		gpubench.Launch(b, gputest.Kernel(b, "testdata/twice.cu", "forgetful"), gpu.Cover(1, 1), gputest.Out(make([]int32, 1)))
 	})
+	b.Run("onHost", func(b *testing.B) {
+		for b.Loop() {
+			slices.Sort(make([]int, 100))
+		}
+	})
 	b.Run("again", func(b *testing.B) {
 		gpubench.Run(b, gputest.Device(b), idle)
 		gpubench.Run(b, gputest.Device(b), idle)
@@ -83,6 +88,12 @@ func TestTheSimulatorReportsCountsAndNoTime(t *testing.T) {
 	output, results = run(t, "sim", "phases")
 	assert.Len(t, results, 2)
 	assert.NotContains(t, output, "ns/op")
+}
+
+func TestHostResultsFallUnderTheSameConfiguration(t *testing.T) {
+	output, results := run(t, "sim", "onHost")
+	assert.Len(t, results, 2)
+	assert.Regexp(t, `(?s)\ngpu: sim\n.*BenchmarkChild/onHost`, output)
 }
 
 func TestAGPUReportsTimeAndRate(t *testing.T) {

@@ -41,7 +41,8 @@ func (m *measurement) run(work func(*gpu.Stream) error) (time.Duration, error) {
 	if m.operations < 1 || m.bytes < 0 {
 		return 0, fmt.Errorf("Operations(%d) and Bytes(%d) are not both usable; give positive numbers", m.operations, m.bytes)
 	}
-	announce(m.device.Properties())
+	harness.NameDevice(m.device)
+	declareUnits(m.device.Properties())
 	if !m.device.Properties().HasClock {
 		return 0, m.count(work)
 	}
@@ -116,20 +117,12 @@ func medianOf(samples []time.Duration) time.Duration {
 	return (samples[(len(samples)-1)/2] + samples[len(samples)/2]) / 2
 }
 
-var announced struct {
-	sync.Mutex
-	name string
-}
+var declaredUnits sync.Map // by HasClock
 
-// announce prints the configuration lines whenever the device changes.
-func announce(p gpu.Properties) {
-	announced.Lock()
-	defer announced.Unlock()
-	if announced.name == p.Name {
+func declareUnits(p gpu.Properties) {
+	if _, again := declaredUnits.LoadOrStore(p.HasClock, nil); again {
 		return
 	}
-	announced.name = p.Name
-	fmt.Println("gpu:", p.Name)
 	if p.HasClock {
 		fmt.Println("Unit GB/s better=higher")
 		return

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/warptest/warptest/gpu"
@@ -92,6 +93,10 @@ func Device(tb testing.TB) *gpu.Device {
 		// Worded so that it is no "key: value" line, which benchstat would take for configuration.
 		announce.Do(func() { fmt.Println("warptest runs kernels on", d) })
 	}
+	if _, isBenchmark := tb.(*testing.B); isBenchmark {
+		// Now, so that results which gpubench does not measure fall under it too.
+		NameDevice(d)
+	}
 	if own.bySpec == nil {
 		own.bySpec = map[string]*gpu.Device{}
 	}
@@ -103,6 +108,15 @@ func Device(tb testing.TB) *gpu.Device {
 		}
 	})
 	return d
+}
+
+var namedDevice atomic.Value
+
+// NameDevice prints a benchmark's configuration line whenever the device changes.
+func NameDevice(d *gpu.Device) {
+	if name := d.Properties().Name; namedDevice.Swap(name) != name {
+		fmt.Println("gpu:", name)
+	}
 }
 
 func open(tb testing.TB, spec string) (*gpu.Device, error) {
