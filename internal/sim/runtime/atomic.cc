@@ -42,7 +42,7 @@ void Core::note_guess(uintptr_t address) {
   if (byte_cells_.is_split(*cell)) cell = &byte_cells_.of(*cell)[address % 4];
   for (Access read : cell->others) {
     if (!(read < block_start_) && read.same_thread_and_kind(now_.doing(kRead, 0)))
-      reports_.add_guess(read.site());
+      results_.reports.add_guess(read.site());
   }
 }
 
@@ -126,8 +126,8 @@ void Core::learn(uintptr_t flag) {
     // happen.
     settle_write();
     write_journal();
-    launch_->ledger.check(journal_);
-    journal_.clear();
+    launch_->ledger.check(results_.journal);
+    results_.journal.clear();
     checks_ledger_ = true;
   }
   order.knows = launch_->handoffs.join(order.knows, news);

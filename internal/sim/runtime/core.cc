@@ -38,6 +38,7 @@ void Core::serve(Launch& launch) {
   core->begin_launch(launch);
   while (launch.claim(core->batch_) && core->run_batch()) {
   }
+  core->enter_deferred(true);
   stack_t none{.ss_flags = SS_DISABLE};
   sigaltstack(&none, nullptr);
   constexpr size_t kLargeFootprint = 1 << 14;
@@ -56,7 +57,7 @@ void Core::begin_launch(Launch& launch) {
   warp_count_ = (launch.block.count() + kWarpSize - 1) / kWarpSize;
   if (shared_cells_.size() < shared_.size / 4) shared_cells_.reset(shared_.size / 4);
   for (u32 i = 0; i < launch.block.count(); i++) indices_[i] = launch.block.index_of(i);
-  reports_ = {};
+  results_.reports = {};
   regions_.clear();
 
   if (signal_stack_.size() == 0) signal_stack_.reset(256 << 10);
@@ -71,12 +72,17 @@ bool Core::run_batch() {
     run_block();
     if (!failed_) write_journal();
     footprint_.clear();
-    if (has_turn_ || journal_.lines.size() > kLongJournal) {
+    enter_deferred(false);
+    if (has_turn_ || results_.journal.lines.size() > kLongJournal) {
       failed_ |= !wait_for_turn();
       if (!launch_->stopped()) enter_results();
     }
   }
-  if (wait_for_turn() && !launch_->stopped()) {
+  constexpr size_t kMostDeferred = 4;
+  if (!has_turn_ && !failed_ && !launch_->has_turn(batch_.begin) &&
+      deferred_.size() < kMostDeferred) {
+    deferred_.emplace_back(batch_, std::exchange(results_, {.journal = std::move(spare_journal_)}));
+  } else if (wait_for_turn() && !launch_->stopped()) {
     enter_results();
     launch_->progress++;
     failed_ ? launch_->stop() : launch_->pass_turn(batch_.end);
@@ -115,8 +121,28 @@ void Core::leave_block() {
 }
 
 bool Core::wait_for_turn() {
+  enter_deferred(true);
   if (!has_turn_) has_turn_ = launch_->wait_for_turn(batch_.begin);
   return has_turn_;
+}
+
+void Core::enter_deferred(bool wait) {
+  for (; !deferred_.empty(); deferred_.pop_front()) {
+    auto& [batch, results] = deferred_.front();
+    if (!wait && !launch_->has_turn(batch.begin)) return;
+    if (!launch_->wait_for_turn(batch.begin)) {
+      failed_ = true;
+      return;
+    }
+    bool failed_since = std::exchange(failed_, false);
+    std::swap(results_, results);
+    enter_results();
+    std::swap(results_, results);
+    spare_journal_ = std::move(results.journal);
+    launch_->progress++;
+    failed_ ? launch_->stop() : launch_->pass_turn(batch.end);
+    failed_ |= failed_since;
+  }
 }
 
 void Core::take_turn() {
@@ -131,16 +157,17 @@ void Core::enter_results() {
   // Past this many, stray writes could fill the host's memory.
   constexpr u64 kMaxStrays = 1 << 16;
   check_unwritten();
-  launch_->strays += std::exchange(strays_, 0);
+  launch_->strays += std::exchange(results_.strays, 0);
   if (launch_->strays > kMaxStrays && !failed_) {
     failed_ = true;
-    reports_.add({.problem = kTooManyStrays, .fatal = true});
+    results_.reports.add({.problem = kTooManyStrays, .fatal = true});
   }
-  reports_.move_to(launch_->reports);
-  checks_ledger_ ? launch_->ledger.record(journal_) : launch_->ledger.check_and_record(journal_);
-  journal_.clear();
-  for (const auto& [site, counts] : traffic_) launch_->traffic[site] += counts;
-  traffic_.clear();
+  results_.reports.move_to(launch_->reports);
+  checks_ledger_ ? launch_->ledger.record(results_.journal)
+                 : launch_->ledger.check_and_record(results_.journal);
+  results_.journal.clear();
+  for (const auto& [site, counts] : results_.traffic) launch_->traffic[site] += counts;
+  results_.traffic.clear();
   enter_output();
 }
 
@@ -148,20 +175,20 @@ void Core::enter_results() {
 constexpr u64 kPrintfBufferBytes = 8650752;
 
 void Core::print(std::string_view text, u64 buffer_bytes, u32 site) {
-  if (printf_bytes_ == 0) first_printer_ = report_at(kPrintfOverflow, site).actor;
-  printf_bytes_ += buffer_bytes;
-  if (printf_bytes_ <= kPrintfBufferBytes) output_ += text;
+  if (results_.printf_bytes == 0) results_.first_printer = report_at(kPrintfOverflow, site).actor;
+  results_.printf_bytes += buffer_bytes;
+  if (results_.printf_bytes <= kPrintfBufferBytes) results_.output += text;
 }
 
 void Core::enter_output() {
   bool had_room = launch_->printf_bytes <= kPrintfBufferBytes;
-  launch_->printf_bytes += std::exchange(printf_bytes_, 0);
-  if (had_room) launch_->output += output_;
+  launch_->printf_bytes += std::exchange(results_.printf_bytes, 0);
+  if (had_room) launch_->output += results_.output;
   if (had_room && launch_->printf_bytes > kPrintfBufferBytes) {
     launch_->reports.add(
-        {.problem = kPrintfOverflow, .actor = first_printer_, .value = kPrintfBufferBytes});
+        {.problem = kPrintfOverflow, .actor = results_.first_printer, .value = kPrintfBufferBytes});
   }
-  output_.clear();
+  results_.output.clear();
 }
 
 void Core::park() {
@@ -181,7 +208,7 @@ void Core::park() {
 
 void Core::fail(Report report) {
   report.fatal = failed_ = true;
-  reports_.add(report);
+  results_.reports.add(report);
   leave_block();
 }
 

@@ -14,6 +14,7 @@
 #include "arena.h"
 #include "fiber.h"
 #include "launch.h"
+#include "results.h"
 #include "shadow.h"
 #include "watchdog.h"
 
@@ -75,8 +76,10 @@ class Core {
   Report report_at(Problem problem, u32 site, Kind kind = kRead) const {
     return {problem, {block_, now_.doing(kind, site)}};
   }
-  void report(const Report& report) { reports_.add(report); }
-  bool has_reported(const Report& r) const { return reports_.has(r.problem, r.actor.access); }
+  void report(const Report& report) { results_.reports.add(report); }
+  bool has_reported(const Report& r) const {
+    return results_.reports.has(r.problem, r.actor.access);
+  }
   bool is_near_stack(uintptr_t address) const {
     return Span{stack().begin, 2 * stack().size}.holds(address);
   }
@@ -118,6 +121,7 @@ class Core {
   void run_block();
   void take_turn();
   bool wait_for_turn();
+  void enter_deferred(bool wait);
   void enter_results();
   void enter_output();
   void park();
@@ -260,20 +264,12 @@ class Core {
   // The batch, and its results so far.
   Batch batch_;
   bool has_turn_, failed_;
-  Reports reports_;
-  Journal journal_;
+  Results results_;
   u32 recent_uses_[64];
   std::vector<Region*> regions_;
-  struct UnwrittenRead {
-    Actor actor;
-    uintptr_t word;
-    u32 bytes;
-  };
-  std::vector<UnwrittenRead> unwritten_reads_;
-  TrafficBySite traffic_;
-  std::string output_;
-  u64 printf_bytes_, strays_;
-  Actor first_printer_;
+  // Earlier batches that still wait for their turn, so that a slow core holds up no other.
+  std::deque<std::pair<Batch, Results>> deferred_;
+  Journal spare_journal_;
 
   Stacks stacks_;
   Sparse<char> signal_stack_;

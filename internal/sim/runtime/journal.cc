@@ -23,7 +23,7 @@ SIM_INLINE Use Core::use_of(const Cell& cell) const {
 
 u32 Core::index_of(Access write, Access other) {
   u32& index = recent_uses_[(write.bits * 31 + other.bits) * 0x9e3779b97f4a7c15 >> 58];
-  std::vector<Use>& uses = journal_.uses;
+  std::vector<Use>& uses = results_.journal.uses;
   if (index >= uses.size() || uses[index].block != block_ || uses[index].write.bits != write.bits ||
       uses[index].other.bits != other.bits) {
     index = uses.size();
@@ -39,7 +39,7 @@ void Core::journal_bytes(const Cell* cells, u32 word, u32 value) {
   auto add = [&](const Use& use, u32 bytes, u32 step) {
     Entry entry{index_of(use.write.by(0), use.other.by(0)), use.write.thread(), use.other.thread(),
                 bytes, step};
-    journal_.lines.push_back({entry, value, word});
+    results_.journal.lines.push_back({entry, value, word});
   };
   auto shifted = [](Access access, u32 threads) {
     return access ? access.by((access.thread() + threads) % kMaxThreads) : access;
@@ -79,18 +79,19 @@ SIM_INLINE bool Core::journal_chunk(const Chunk& chunk) {
     lines[count++] = {
         {index, use.write.thread(), use.other.thread(), 0xf, 2}, chunk.values[word], word};
   }
-  journal_.lines.insert(journal_.lines.end(), lines, lines + count);
+  results_.journal.lines.insert(results_.journal.lines.end(), lines, lines + count);
   return writes;
 }
 
 void Core::write_journal() {
   for (size_t i = 0; i < footprint_.size(); i++) {
     const Chunk& chunk = footprint_[i];
-    size_t first_line = journal_.lines.size();
+    size_t first_line = results_.journal.lines.size();
     bool writes = journal_chunk(chunk);
     uintptr_t first = chunk.address + 4 * lowest(chunk.touched);
     Region& region = region_of(first);
-    journal_.pages.push_back({&region, chunk.address, u32(journal_.lines.size() - first_line)});
+    results_.journal.pages.push_back(
+        {&region, chunk.address, u32(results_.journal.lines.size() - first_line)});
 
     // Take the ledger's page faults now, while other cores can still work.
     constexpr u64 kBytesPerLedgerPage = 2048;

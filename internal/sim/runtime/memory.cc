@@ -19,8 +19,8 @@ void Core::stray(Space space, u64 address, u64 size, Access access) {
   if (space == kShared && launch_->module.guards.count(address)) return;
   Report bad{kBadAddress, {block_, access}, {}, space, address, size};
   if (size > kHarmlessBytes || (space == kShared && address + size > shared_.size)) fail(bad);
-  if (!reports_.has(kBadAddress, access)) report(bad);
-  if (++strays_ > kMostPerBatch) fail({kTooManyStrays});
+  if (!results_.reports.has(kBadAddress, access)) report(bad);
+  if (++results_.strays > kMostPerBatch) fail({kTooManyStrays});
 }
 
 void Core::trace(Space space, u64 address, u64 size, u64 width, Kind kind, u32 site) {

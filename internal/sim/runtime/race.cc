@@ -54,7 +54,7 @@ void Core::check_earlier_blocks(uintptr_t word, u32 bytes, Access access) {
 bool Core::suspect_race(const Actor& earlier, Access access, Place place, u8 earlier_value) {
   Actor actor{block_, access};
   Problem problem = race_between(actor, earlier);
-  if (reports_.has(problem, access, earlier.access) || (ordering_ && handed_off(earlier)))
+  if (results_.reports.has(problem, access, earlier.access) || (ordering_ && handed_off(earlier)))
     return false;
   if (access.kind() == kWrite && earlier.access.kind() == kWrite) {
     if (place.space == kShared) pending_write_ = {};
@@ -87,25 +87,25 @@ void Core::suspect_unwritten(Place word, u32 bytes, Access access, Span whole) {
       if ((word.address + i - whole.begin) % alignment != 0) bytes &= ~(1u << i);
     }
   }
-  if (!bytes || storing_flag_ || reports_.has(kUnwritten, access)) return;
+  if (!bytes || storing_flag_ || results_.reports.has(kUnwritten, access)) return;
   if (word.space == kShared) {
     return report(
         {kUnwritten, {block_, access}, {}, kShared, reported_address(word) + lowest(bytes)});
   }
   // An earlier block that has not had its turn may yet turn out to have written it.
   constexpr size_t kMostDeferred = 1 << 14;
-  unwritten_reads_.push_back({{block_, access}, word.address, bytes});
-  if (unwritten_reads_.size() > kMostDeferred) take_turn();
+  results_.unwritten_reads.push_back({{block_, access}, word.address, bytes});
+  if (results_.unwritten_reads.size() > kMostDeferred) take_turn();
   if (has_turn_) check_unwritten();
 }
 
 void Core::check_unwritten() {
-  for (const UnwrittenRead& read : unwritten_reads_) {
+  for (const UnwrittenRead& read : results_.unwritten_reads) {
     if (u32 bytes = read.bytes & ~arena::written_in_word(read.word)) {
       report({kUnwritten, read.actor, {}, kGlobal, read.word + lowest(bytes)});
     }
   }
-  unwritten_reads_.clear();
+  results_.unwritten_reads.clear();
 }
 
 }  // namespace sim

@@ -51,7 +51,7 @@ bool Core::find_warp() {
   u32 arrivals = last.live & ~(last.yielded | last.at_collective | last.at_barrier);
   last.at_barrier |= arrivals;
   at_barrier_ += __builtin_popcount(arrivals);
-  if (attention_ & kCounting) last.trace.replay(last.live & ~last.at_barrier, traffic_);
+  if (attention_ & kCounting) last.trace.replay(last.live & ~last.at_barrier, results_.traffic);
   if (live_threads_ == 0) return false;
   if (at_barrier_ == live_threads_) release_barrier();
   for (u32 i = 0; i < warp_count_; i++) {
