@@ -77,6 +77,7 @@ func prepareSum(b *testing.B, n int) (*gpu.Launch, func(*gpu.Stream) error, func
 // BenchmarkChecking measures the simulator itself, in host time for each CUDA thread.
 func BenchmarkChecking(b *testing.B) {
 	gputest.UseSimulator(b)
+	gputest.Device(b) // so that its configuration line comes before every result
 	all := runtime.GOMAXPROCS(0)
 	for _, w := range workloads {
 		for _, cores := range slices.Compact([]int{1, all}) {
