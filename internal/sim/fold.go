@@ -23,17 +23,22 @@ func (k findingKey) compare(other findingKey) int {
 // explainAll turns a launch's reports into findings, in order of line: one for
 // each class at each line or pair of lines, less those that are allowed.
 func (l *launch) explainAll(reports []report) []error {
-	kept := map[findingKey]report{}
+	type explained struct {
+		report
+		finding *backend.Finding
+	}
+	kept := map[findingKey]explained{}
 	racing := map[place]bool{}
 	for _, r := range reports {
 		// A problem between two lines is reported at the later, whichever ran first.
 		if r.other.site != 0 && r.problem != maskNeverMet && l.placeOf(r.actor.site).compare(l.placeOf(r.other.site)) < 0 {
 			r.actor, r.other = r.other, r.actor
 		}
-		k := l.keyOf(r)
+		finding := l.explain(r)
+		k := l.keyOf(r, finding)
 		// Of stray accesses on one line, the write is the one that does harm.
 		if first, repeats := kept[k]; !repeats || r.fatal || r.problem == badAddress && first.actor.kind != write && r.actor.kind == write {
-			kept[k] = r
+			kept[k] = explained{r, finding}
 		}
 		if r.problem == race || r.problem == warpRace {
 			racing[k.at], racing[k.other] = true, true
@@ -42,14 +47,14 @@ func (l *launch) explainAll(reports []report) []error {
 
 	var findings []error
 	for _, k := range slices.SortedFunc(maps.Keys(kept), findingKey.compare) {
-		finding := l.explain(kept[k])
+		finding := kept[k].finding
 		allowed := l.allows(finding) || l.lineAllows(k.other, k.class)
 		// A race with other warps covers the one inside a warp, and explains a read that came too early.
 		_, alsoBetweenWarps := kept[findingKey{backend.Race, k.at, k.other}]
-		explained := k.class == backend.WarpRace && alsoBetweenWarps || k.class == backend.Uninitialized && racing[k.at]
+		redundant := k.class == backend.WarpRace && alsoBetweenWarps || k.class == backend.Uninitialized && racing[k.at]
 		if allowed && kept[k].fatal {
 			finding.Details = append(finding.Details, "this ended the launch, so it cannot be allowed")
-		} else if allowed || explained {
+		} else if allowed || redundant {
 			continue
 		}
 		findings = append(findings, finding)
@@ -57,8 +62,7 @@ func (l *launch) explainAll(reports []report) []error {
 	return findings
 }
 
-func (l *launch) keyOf(r report) findingKey {
-	finding := l.explain(r)
+func (l *launch) keyOf(r report, finding *backend.Finding) findingKey {
 	k := findingKey{class: finding.Class, at: place{finding.File, finding.Line}}
 	if r.other.site != 0 {
 		k.other = l.placeOf(r.other.site)

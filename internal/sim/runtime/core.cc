@@ -83,9 +83,7 @@ bool Core::run_batch() {
       deferred_.size() < kMostDeferred) {
     deferred_.emplace_back(batch_, std::exchange(results_, {.journal = std::move(spare_journal_)}));
   } else if (wait_for_turn() && !launch_->stopped()) {
-    enter_results();
-    launch_->progress++;
-    failed_ ? launch_->stop() : launch_->pass_turn(batch_.end);
+    finish_turn(batch_.end);
   } else {
     failed_ = true;
   }
@@ -136,13 +134,17 @@ void Core::enter_deferred(bool wait) {
     }
     bool failed_since = std::exchange(failed_, false);
     std::swap(results_, results);
-    enter_results();
+    finish_turn(batch.end);
     std::swap(results_, results);
     spare_journal_ = std::move(results.journal);
-    launch_->progress++;
-    failed_ ? launch_->stop() : launch_->pass_turn(batch.end);
     failed_ |= failed_since;
   }
+}
+
+void Core::finish_turn(u64 next_block) {
+  enter_results();
+  launch_->progress++;
+  failed_ ? launch_->stop() : launch_->pass_turn(next_block);
 }
 
 void Core::take_turn() {

@@ -120,6 +120,7 @@ class Core {
   bool run_batch();
   void run_block();
   void take_turn();
+  void finish_turn(u64 next_block);
   bool wait_for_turn();
   void enter_deferred(bool wait);
   void enter_results();
