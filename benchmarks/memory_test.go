@@ -22,7 +22,7 @@ import (
 // fall. ns/op is the round trip. Allocating is paid once, so it is reported beside it.
 func BenchmarkMemory(b *testing.B) {
 	needsClock(b)
-	t := newTransposition(b, referenceShape(b))
+	t := newHostTransposition(b, referenceShape(b))
 	// Without red zones, whose painting would count as allocating.
 	d, err := gpu.Open(gputest.Device(b).Properties().Spec)
 	require.NoError(b, err)

@@ -12,22 +12,22 @@ import (
 	"github.com/warptest/warptest/kernels/transpose"
 )
 
-// A transposition is a matrix with its expected result.
-type transposition struct {
+// A hostTransposition is a matrix with its expected result.
+type hostTransposition struct {
 	shape
 	in, want, got []float32
 }
 
-func newTransposition(b *testing.B, s shape) *transposition {
+func newHostTransposition(b *testing.B, s shape) *hostTransposition {
 	in := gputest.Random[float32](b, s.elements())
-	return &transposition{s, in, transpose.Reference(in, s.rows, s.columns), make([]float32, len(in))}
+	return &hostTransposition{s, in, transpose.Reference(in, s.rows, s.columns), make([]float32, len(in))}
 }
 
-func (t *transposition) check(b *testing.B, got []float32) {
+func (t *hostTransposition) check(b *testing.B, got []float32) {
 	gputest.Close(b, t.want, got, gputest.Exact(), gputest.Columns(t.rows))
 }
 
-func (t *transposition) benchmark(b *testing.B, name string, load func(*gpu.Device) (*transpose.Transposer, error)) {
+func (t *hostTransposition) benchmark(b *testing.B, name string, load func(*gpu.Device) (*transpose.Transposer, error)) {
 	b.Run(name, func(b *testing.B) {
 		transposer, err := load(gputest.Device(b))
 		require.NoError(b, err)
@@ -40,7 +40,7 @@ func (t *transposition) benchmark(b *testing.B, name string, load func(*gpu.Devi
 func BenchmarkTranspose(b *testing.B) {
 	for _, s := range []shape{referenceShape(b), sized(b, shape{3001, 2999}, shape{301, 299})} {
 		b.Run(fmt.Sprint("shape=", s), func(b *testing.B) {
-			t := newTransposition(b, s)
+			t := newHostTransposition(b, s)
 			for _, variant := range transpose.Variants {
 				t.benchmark(b, variantName(variant), func(d *gpu.Device) (*transpose.Transposer, error) {
 					return transpose.Load(d, variant)
@@ -55,7 +55,7 @@ func BenchmarkTranspose(b *testing.B) {
 }
 
 // sweepBlocks leaves out 16×16, which the variants have by default.
-func sweepBlocks(b *testing.B, t *transposition) {
+func sweepBlocks(b *testing.B, t *hostTransposition) {
 	for _, tile := range sized(b, []int{2, 4, 8, 32}, []int{8, 32}) {
 		for _, variant := range []transpose.Variant{transpose.Naive, transpose.Tiled, transpose.Padded} {
 			t.benchmark(b, fmt.Sprintf("block=%dx%d/%s", tile, tile, variantName(variant)), func(d *gpu.Device) (*transpose.Transposer, error) {

@@ -23,7 +23,7 @@ func (s *Stream) Copy(dst, src Memory) error {
 	if size := backend.Ptr(to.size()); to.owner == from.owner && to.ptr < from.ptr+size && from.ptr < to.ptr+size {
 		return errors.New("cannot copy between overlapping ranges; go through another buffer")
 	}
-	return s.queue(unlessEmpty(to, func() error { return s.backend.Copy(to.ptr, from.ptr, to.size()) }), to.owner, from.owner)
+	return s.queue(s.unlessEmpty(to, func() error { return s.backend.Copy(to.ptr, from.ptr, to.size()) }), to.owner, from.owner)
 }
 
 // Fill queues setting every byte of a buffer to value.
@@ -32,7 +32,7 @@ func (s *Stream) Fill(dst Memory, value byte) error {
 	if err != nil {
 		return fmt.Errorf("cannot fill: %w", err)
 	}
-	return s.queue(unlessEmpty(to, func() error { return s.backend.Fill(to.ptr, value, to.size()) }), to.owner)
+	return s.queue(s.unlessEmpty(to, func() error { return s.backend.Fill(to.ptr, value, to.size()) }), to.owner)
 }
 
 // PrefetchToDevice queues moving a managed buffer's pages to the device.
@@ -49,13 +49,14 @@ func (s *Stream) prefetch(m Memory, toHost bool) error {
 	if pages.kind != backend.ManagedMemory {
 		return fmt.Errorf("cannot prefetch %s memory; use Copy, or allocate it with AllocManaged", pages.kind)
 	}
-	return s.direct("prefetch", unlessEmpty(pages, func() error { return s.backend.Prefetch(pages.ptr, pages.size(), toHost) }), pages.owner)
+	return s.direct("prefetch", s.unlessEmpty(pages, func() error { return s.backend.Prefetch(pages.ptr, pages.size(), toHost) }), pages.owner)
 }
 
 // unlessEmpty spares the back ends a size of 0, which the driver sometimes refuses.
-func unlessEmpty(s *span, work func() error) func() error {
-	if s.count == 0 {
+func (s *Stream) unlessEmpty(elements *span, work func() error) func() error {
+	if elements.count == 0 {
 		return func() error { return nil }
 	}
+	s.countWork()
 	return work
 }

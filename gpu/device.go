@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"sync"
+
+	"github.com/warptest/warptest/internal/attach"
 )
 
 // A Device is one user's handle on a GPU or the simulator. It owns what is made through it.
@@ -53,7 +55,7 @@ func (d *Device) Close() error {
 			errs = append(errs, err)
 		}
 	}
-	if os.Getenv("WARPTEST_PROFILER") != "" {
+	if os.Getenv(attach.Variable) != "" {
 		errs = append(errs, d.explain(d.backend.FlushProfile(), nil))
 	}
 	// After a fault every release fails, for the one reason.

@@ -40,6 +40,7 @@ func (s *Stream) Record(e *Event) error {
 
 // Wait holds back the stream's later work until e, as last recorded, has happened.
 func (s *Stream) Wait(e *Event) error {
+	s.counts.waits.Add(1)
 	return s.direct("wait for an event", func() error { return s.backend.Wait(e.backend) }, e.resource)
 }
 

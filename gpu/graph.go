@@ -27,6 +27,9 @@ func (g *Graph) note(uses resources) {
 	}
 }
 
+// ErrEmptyGraph is the error of a capture during which nothing was queued on the stream.
+var ErrEmptyGraph = errors.New("the graph is empty; queue the work on the stream that is capturing, and pass its Handle to CUDA code of your own")
+
 // Capture calls work and returns the launches, copies and fills that it queues
 // on the stream as a graph. None of them runs until [Stream.Replay].
 func (s *Stream) Capture(work func() error) (*Graph, error) {
@@ -46,6 +49,9 @@ func (s *Stream) Capture(work func() error) (*Graph, error) {
 	}
 	d := s.device
 	release := func() error { return d.explain(g.backend.Close(), nil) }
+	if err == nil && len(g.uses) == 0 && g.backend.IsEmpty() {
+		err = ErrEmptyGraph
+	}
 	if err != nil {
 		return nil, errors.Join(err, release())
 	}
@@ -78,6 +84,7 @@ func (s *Stream) Replay(g *Graph) error {
 		// CUDA lets only one thread at a time use a graph.
 		g.mu.Lock()
 		defer g.mu.Unlock()
+		s.countWork()
 		s.noteInFlight(&g.label)
 		return s.backend.Replay(g.backend)
 	}, g.uses...)

@@ -15,7 +15,8 @@ import (
 type hardware struct {
 	backend    backend.Device
 	properties Properties
-	streams    sync.Map // the open *Streams, as keys
+	streams    sync.Map     // the open *Streams, as keys
+	queued     atomic.Int64 // on all of them, ever
 	// fault is set once a kernel has faulted. A GPU then fails every call until the process ends.
 	fault atomic.Pointer[fault]
 }

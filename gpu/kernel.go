@@ -127,12 +127,39 @@ type KernelInfo struct {
 	Params []string
 	// Allowed are the classes given to Allow.
 	Allowed []Class
+	// Registers is how many each thread uses. It is 0 on the simulator.
+	Registers int
 }
 
 // Info describes the kernel.
 func (k *Kernel) Info() KernelInfo {
 	d := k.declaration
-	return KernelInfo{k.name, d.File, d.Line, slices.Clone(d.Params), slices.Clone(k.allowed)}
+	return KernelInfo{k.name, d.File, d.Line, slices.Clone(d.Params), slices.Clone(k.allowed), k.function.Limits().Registers}
+}
+
+// Occupancy is the share, from 0 to 1, of a multiprocessor's warps that a launch of this shape
+// can keep resident. On the simulator the error is [errors.ErrUnsupported].
+func (k *Kernel) Occupancy(config Config) (share float64, err error) {
+	resident, ok := k.function.(backend.Resident)
+	if !ok {
+		return 0, fmt.Errorf("the simulator has no occupancy: %w", errors.ErrUnsupported)
+	}
+	if err := k.checkConfig(config); err != nil {
+		return 0, err
+	}
+	block := config.Block.extents()
+	err = k.module.use(func() (err error) {
+		share, err = resident.Occupancy(block[0]*block[1]*block[2], config.SharedBytes)
+		return err
+	})
+	return share, err
+}
+
+func (k *Kernel) checkConfig(config Config) error {
+	if what, fix := config.check(k.Device().properties, k.function.Limits()); what != "" {
+		return &Finding{File: k.declaration.File, Line: k.declaration.Line, Class: LaunchConfig, What: what, Fix: fix}
+	}
+	return nil
 }
 
 // Run launches the kernel and waits for it. What it prints goes to standard output.

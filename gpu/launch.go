@@ -22,8 +22,8 @@ type Launch struct {
 
 // Bind checks a shape and arguments, as the package's documentation describes.
 func (k *Kernel) Bind(config Config, args ...any) (*Launch, error) {
-	if what, fix := config.check(k.Device().properties, k.function.Limits()); what != "" {
-		return nil, &Finding{File: k.declaration.File, Line: k.declaration.Line, Class: LaunchConfig, What: what, Fix: fix}
+	if err := k.checkConfig(config); err != nil {
+		return nil, err
 	}
 	params := k.signature.Params
 	if len(args) != len(params) {

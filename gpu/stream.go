@@ -22,6 +22,7 @@ type Stream struct {
 	// inFlight names the last kernel or graph queued since Sync, in case the GPU faults.
 	inFlight       atomic.Pointer[string]
 	hasEarlierWork atomic.Bool
+	counts         streamCounts
 }
 
 // NewStream makes a stream. It does not synchronise with CUDA's default stream.
@@ -111,6 +112,7 @@ func (s *Stream) Start(l *Launch) error {
 	if err := s.begin(l.uses); err != nil {
 		return err
 	}
+	s.countWork()
 	s.noteInFlight(&l.kernel.label)
 	return s.end(l.uses, s.backend.Launch(l.backend))
 }
@@ -121,6 +123,7 @@ func (s *Stream) Sync() error {
 	return s.direct("wait", func() error {
 		err := s.device.explain(s.backend.Sync(), s)
 		s.inFlight.Store(nil)
+		s.counts.finished.Store(s.counts.queued.Load())
 		return err
 	})
 }
@@ -133,7 +136,10 @@ func (s *Stream) Output() string {
 }
 
 // Handle returns the CUstream, for CUDA code of your own. It is 0 on the simulator.
-func (s *Stream) Handle() uintptr { return s.backend.Handle() }
+func (s *Stream) Handle() uintptr {
+	s.counts.exposed.Store(true)
+	return s.backend.Handle()
+}
 
 // Close waits as Sync does, writes any Output not yet taken to standard output, and releases the stream.
 func (s *Stream) Close() error { return s.close() }

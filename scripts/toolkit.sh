@@ -18,7 +18,7 @@ fi
 status=0
 echo "Installing nvcc $version into $prefix" >&2
 conda_install "$prefix" "cuda-version=$version" \
-  cuda-nvcc-tools cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl || status=$?
+  cuda-nvcc-tools cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl cuda-cupti cuda-nvtx-dev || status=$?
 if [ "$status" = 127 ]; then
   cat >&2 <<EOF
 Compiling for a GPU needs nvcc, and there is no conda, mamba or micromamba to fetch it with.

@@ -1,47 +1,110 @@
-// Warptest is the command beside the warptest packages.
+// Warptest is the command beside the warptest packages. `warptest help` lists what it does.
 //
-//	warptest devices   list the devices, and say which one tests would use
-//	warptest device    print the chosen device's spec, such as gpu:0 or sim
-//	warptest nvcc      print the path of the nvcc that would compile for a GPU
-//
-// It exits with 0, or with 2 if it could not do the job.
+// It exits with 0 if all is well, 1 for a finding, a failed test or a regression, and 2 if it could not do the job.
 package main
 
 import (
+	"context"
+	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"os"
-
-	"github.com/warptest/warptest/internal/inventory"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
 )
 
-const usage = `usage: warptest COMMAND
+// A command is one word after "warptest".
+type command struct {
+	name, arguments, summary string
+	examples                 []string
+	// define declares the flags, and returns what runs with the other arguments.
+	define func(*flag.FlagSet) action
+}
 
-  devices   list the devices, and say which one tests would use
-  device    print the chosen device's spec, such as gpu:0 or sim
-  nvcc      print the path of the nvcc that would compile for a GPU
+type action func(ctx context.Context, args []string) error
 
-WARPTEST_DEVICE chooses the device: auto (the default), gpu, gpu:N or sim.
-`
+var commands = []command{compareCommand, gateCommand, devicesCommand, deviceCommand, nvccCommand}
 
-var commands = map[string]func(io.Writer) error{
-	"devices": inventory.ListDevices,
-	"device":  inventory.PrintChosenDevice,
-	"nvcc":    inventory.PrintNVCC,
+// A failure gives exit status 1. Its message is empty if the output has said it all.
+type failure struct{ message string }
+
+func (f failure) Error() string { return f.message }
+
+// failureIf turns an error that holds cause into a failure.
+func failureIf(err, cause error) error {
+	if errors.Is(err, cause) {
+		return failure{err.Error()}
+	}
+	return err
 }
 
 func main() {
-	args := os.Args[1:]
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, os.Args[1:])
+	stop()
+	var failed failure
 	switch {
-	case len(args) == 1 && (args[0] == "-h" || args[0] == "--help" || args[0] == "help"):
-		fmt.Print(usage)
-	case len(args) != 1 || commands[args[0]] == nil:
-		fmt.Fprint(os.Stderr, usage)
-		os.Exit(2)
-	default:
-		if err := commands[args[0]](os.Stdout); err != nil {
-			fmt.Fprintln(os.Stderr, "warptest:", err)
-			os.Exit(2)
+	case errors.As(err, &failed):
+		if failed.message != "" {
+			fmt.Fprintln(os.Stderr, failed.message)
 		}
+		os.Exit(1)
+	case err != nil:
+		fmt.Fprintln(os.Stderr, "warptest:", err)
+		os.Exit(2)
+	}
+}
+
+func run(ctx context.Context, args []string) error {
+	if len(args) == 0 {
+		return errors.New("give a command\n\n" + overview())
+	}
+	if slices.Contains([]string{"help", "-h", "-help", "--help"}, args[0]) {
+		if len(args) == 1 {
+			fmt.Println(overview())
+			return nil
+		}
+		args = []string{args[1], "-h"}
+	}
+	i := slices.IndexFunc(commands, func(c command) bool { return c.name == args[0] })
+	if i < 0 {
+		return fmt.Errorf("there is no command %q\n\n%s", args[0], overview())
+	}
+	flags := flag.NewFlagSet(args[0], flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	act := commands[i].define(flags)
+	rest, err := parse(flags, args[1:])
+	if errors.Is(err, flag.ErrHelp) {
+		commands[i].printHelp(flags)
+		return nil
+	}
+	if err == nil && commands[i].arguments == "" && len(rest) > 0 {
+		err = errors.New("it takes no arguments")
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w; see warptest %[1]s -h", args[0], err)
+	}
+	return act(ctx, rest)
+}
+
+func overview() string {
+	var text strings.Builder
+	text.WriteString("usage: warptest COMMAND, where warptest COMMAND -h says more\n\n")
+	for _, c := range commands {
+		fmt.Fprintf(&text, "  %-9s %s\n", c.name, c.summary)
+	}
+	return text.String() + "\nWARPTEST_DEVICE chooses the device: auto (the default), gpu, gpu:N or sim."
+}
+
+func (c command) printHelp(flags *flag.FlagSet) {
+	fmt.Printf("usage: %s\n\n%s%s.\n\n", strings.TrimSpace("warptest "+c.name+" "+c.arguments), strings.ToUpper(c.summary[:1]), c.summary[1:])
+	flags.SetOutput(os.Stdout)
+	flags.PrintDefaults()
+	fmt.Println("Examples:")
+	for _, example := range c.examples {
+		fmt.Println(" ", strings.TrimSpace("warptest "+c.name+" "+example))
 	}
 }

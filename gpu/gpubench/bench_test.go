@@ -3,12 +3,10 @@ package gpubench_test
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/perf/benchfmt"
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/gpu/gpubench"
@@ -18,106 +16,105 @@ import (
 
 const n = 1 << 14
 
-func idle(*gpu.Stream) error { return nil }
+func kernel(b *testing.B, name string) *gpu.Kernel {
+	return gputest.Kernel(b, "testdata/twice.cu", name)
+}
 
 func BenchmarkChild(b *testing.B) {
 	selftest.ChildOnly(b)
-	twice := gputest.Kernel(b, "testdata/twice.cu", "twice")
-	b.Run("inPlace", func(b *testing.B) {
-		data := slices.Repeat([]int32{1}, n)
-		gpubench.Launch(b, twice, gpu.Cover(n, 256), gputest.InOut(data), n)
-		gputest.Close(b, slices.Repeat([]int32{2}, n), data)
-	})
+	inPlace := func(name string, options ...any) {
+		b.Run(name, func(b *testing.B) {
+			data := slices.Repeat([]int32{1}, n)
+			gpubench.Launch(b, kernel(b, "twice"), gpu.Cover(n, 256), append(options, gputest.InOut(data), n)...)
+			gputest.Close(b, slices.Repeat([]int32{2}, n), data)
+		})
+	}
+	inPlace("inPlace", gpubench.FLOPs(n))
+	inPlace("warm", gpubench.WarmCache())
+	inPlace("events", gpubench.EventClock())
+	inPlace("boastful", gpubench.Bytes(1<<34))
 	b.Run("phases", func(b *testing.B) {
 		gpubench.Phases(b, gputest.Device(b), func(_ *gpu.Stream, done func(string) error) error {
 			return cmp.Or(done("first"), done("second"))
 		})
 	})
-	b.Run("unwritten", func(b *testing.B) {
-		gpubench.Launch(b, gputest.Kernel(b, "testdata/twice.cu", "forgetful"), gpu.Cover(1, 1), gputest.Out(make([]int32, 1)))
-	})
 	b.Run("onHost", func(b *testing.B) {
+		gputest.Device(b)
 		for b.Loop() {
 			slices.Sort(make([]int, 100))
 		}
 	})
-	b.Run("again", func(b *testing.B) {
-		gpubench.Run(b, gputest.Device(b), idle)
-		gpubench.Run(b, gputest.Device(b), idle)
+	b.Run("rounds", func(b *testing.B) {
+		gpubench.Launch(b, kernel(b, "roundsDifferently"), gpu.Cover(1, 1), gputest.Out(make([]float32, 1)))
 	})
-	b.Run("waits", func(b *testing.B) { gpubench.Run(b, gputest.Device(b), (*gpu.Stream).Sync) })
-}
-
-// run returns the output of one of those benchmarks, and its results as benchstat would read them.
-func run(t *testing.T, spec, name string) (output string, results []map[string]float64) {
-	output, _ = selftest.RunChild(t, []string{"WARPTEST_DEVICE=" + spec},
-		"-test.run=^$", "-test.bench=Child/"+name, "-test.benchtime=3x", "-test.count=2")
-	for reader := benchfmt.NewReader(strings.NewReader(output), name); reader.Scan(); {
-		switch record := reader.Result().(type) {
-		case *benchfmt.Result:
-			values := map[string]float64{}
-			for _, value := range record.Values {
-				values[value.Unit] = value.Value
-			}
-			assert.NotEmpty(t, record.GetConfig("gpu"))
-			results = append(results, values)
-		case *benchfmt.SyntaxError:
-			require.Contains(t, output, "FAIL", record)
-		}
-	}
-	return output, results
-}
-
-func gpuSpec(t *testing.T) string {
-	p := gputest.Device(t).Properties()
-	if !p.HasClock {
-		t.Skip("this needs a GPU")
-	}
-	return p.Spec
+	b.Run("varies", func(b *testing.B) {
+		out := make([]int32, 1)
+		gpubench.Launch(b, kernel(b, "countsLaunches"), gpu.Cover(1, 1), gputest.Out(out), gpubench.OutputVaries())
+		require.Greater(b, int(out[0]), b.N, "the output is from after the timing")
+	})
 }
 
 func TestTheSimulatorReportsCountsAndNoTime(t *testing.T) {
-	output, results := run(t, "sim", "inPlace")
-	want := map[string]float64{
+	output, got := first(t, "sim", "Child/inPlace")
+	assert.Equal(t, map[string]float64{
 		"load-requests/op": n / 32, "load-sectors/op": n / 8, "store-requests/op": n / 32, "store-sectors/op": n / 8,
 		"shared-load-conflicts/op": 0, "shared-store-conflicts/op": 0,
-	}
-	assert.Equal(t, []map[string]float64{want, want}, results, output)
+	}, got)
 	assert.Contains(t, output, "\ngpu: sim\nUnit load-requests/op assume=exact")
 
-	output, results = run(t, "sim", "phases")
-	assert.Len(t, results, 2)
+	output, _ = first(t, "sim", "Child/phases")
 	assert.NotContains(t, output, "ns/op")
 }
 
 func TestHostResultsFallUnderTheSameConfiguration(t *testing.T) {
-	output, results := run(t, "sim", "onHost")
-	assert.Len(t, results, 2)
+	output, _ := first(t, "sim", "Child/onHost")
 	assert.Regexp(t, `(?s)\ngpu: sim\n.*BenchmarkChild/onHost`, output)
 }
 
-func TestAGPUReportsTimeAndRate(t *testing.T) {
-	output, results := run(t, gpuSpec(t), "inPlace")
-	require.Len(t, results, 2, output)
-	assert.InEpsilon(t, 2*4*n, results[0]["GB/s"]*1e9*results[0]["sec/op"], 0.01, "an InOut is read and written")
-
-	output, results = run(t, gpuSpec(t), "phases")
-	require.Len(t, results, 2, output)
-	assert.Positive(t, results[0]["first-sec/op"])
-	assert.GreaterOrEqual(t, results[0]["sec/op"], results[0]["second-sec/op"])
-}
-
-func TestNonsenseGivesNoResult(t *testing.T) {
-	for name, want := range map[string]string{"unwritten": "unwritten-output", "again": "measured already"} {
-		output, results := run(t, gputest.Device(t).Properties().Spec, name)
-		assert.Empty(t, results)
-		assert.Contains(t, output, want)
+func TestOutputsMayDifferByRoundingOrOnRequest(t *testing.T) {
+	for _, name := range []string{"rounds", "varies"} {
+		output, _ := first(t, anySpec(t), "Child/"+name)
+		assert.Contains(t, output, "PASS")
 	}
 }
 
-func TestWorkThatWaitsIsRefused(t *testing.T) {
-	t.Parallel()
-	output, results := run(t, gpuSpec(t), "waits")
+func TestAGPUReportsTimeRatesAndResources(t *testing.T) {
+	card := gputest.Device(t).Properties()
+	output, got := first(t, gpuSpec(t), "Child/inPlace")
+	assert.Regexp(t, `\ntimer: (cupti|events)\n`, output)
+	assert.InEpsilon(t, 2*4*n, got["GB/s"]*1e9*got["sec/op"], 0.01, "an InOut is read and written")
+	assert.InEpsilon(t, n, got["GFLOP/s"]*1e9*got["sec/op"], 0.01)
+	assert.InEpsilon(t, 100*got["GB/s"]*1e9/card.PeakBytesPerSecond, got["%peak-memory"], 0.01)
+	assert.InEpsilon(t, 100*got["GFLOP/s"]*1e9/card.PeakFLOPs, got["%peak-fp32"], 0.01)
+	assert.InDelta(t, 16, got["registers"], 12)
+	assert.Equal(t, 100.0, got["%occupancy"])
+
+	output, _ = first(t, gpuSpec(t), "Child/boastful")
+	assert.Regexp(t, `warning: \d+ GB/s is above the memory's peak of \d+; check gpubench.Bytes`, output)
+}
+
+func TestOtherModesAreLabelled(t *testing.T) {
+	for name, label := range map[string]string{"warm": "warm-sec/op", "events": "events-sec/op", "phases": "host-sec/op"} {
+		_, got := first(t, gpuSpec(t), "Child/"+name)
+		assert.Positive(t, got[label])
+		assert.Equal(t, got["sec/op"], got[label])
+		assert.GreaterOrEqual(t, got["sec/op"], got["second-sec/op"])
+	}
+}
+
+func TestEventsStandInForCUPTI(t *testing.T) {
+	const missing = "WARPTEST_CUPTI=/no/libcupti.so"
+	output, _ := first(t, gpuSpec(t), "Child/inPlace", missing, "WARPTEST_TIMER=")
+	assert.Contains(t, output, "\ntimer: events\n")
+	assert.Contains(t, output, "warptest times with events")
+
+	output, results := run(t, gpuSpec(t), "Child/inPlace", missing, "WARPTEST_TIMER=cupti")
 	assert.Empty(t, results)
-	assert.Contains(t, output, "take out the wait, or pass gpubench.HostClock()")
+	assert.Contains(t, output, "WARPTEST_TIMER=cupti cannot be met")
+}
+
+func TestUnknownTimer(t *testing.T) {
+	output, results := run(t, "sim", "Child/inPlace", "WARPTEST_TIMER=sundial")
+	assert.Empty(t, results)
+	assert.Contains(t, output, "WARPTEST_TIMER=sundial is no timer; use auto, cupti or events")
 }

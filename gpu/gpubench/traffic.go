@@ -11,24 +11,29 @@ var trafficUnits = []string{
 	"shared-load-conflicts/op", "shared-store-conflicts/op",
 }
 
-// count reports traffic in place of time.
-func (m *measurement) count(work func(*gpu.Stream) error) error {
-	var t gpu.Traffic
-	for m.b.Loop() {
-		err := m.prepareRun()
+// count returns traffic in place of time, running the job for as long as more says.
+func count(j *job, more func() bool) (map[string]float64, error) {
+	for more() {
+		err := j.prepareRun()
 		if err == nil {
-			t, err = m.stream.CountTraffic(func() error { return work(m.stream) })
+			j.traffic, err = j.stream.CountTraffic(func() error {
+				_, err := j.queueWatched()
+				return err
+			})
 		}
-		if err = cmp.Or(err, m.finishRun()); err != nil {
-			return err
+		if err = cmp.Or(err, j.finishRun()); err != nil {
+			return nil, err
 		}
 	}
-	// A zero keeps the testing package from reporting the loop's wall time.
-	m.b.ReportMetric(0, "ns/op")
+	return trafficMetrics(j.traffic, j.operations), nil
+}
+
+func trafficMetrics(t gpu.Traffic, operations int) map[string]float64 {
+	metrics := noTime()
 	for i, count := range []int64{
 		t.LoadRequests, t.LoadSectors, t.StoreRequests, t.StoreSectors, t.SharedLoadConflicts, t.SharedStoreConflicts,
 	} {
-		m.b.ReportMetric(float64(count)/float64(m.operations), trafficUnits[i])
+		metrics[trafficUnits[i]] = float64(count) / float64(operations)
 	}
-	return nil
+	return metrics
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/gpu/gputest"
-	"github.com/warptest/warptest/internal/selftest"
+	"github.com/warptest/warptest/internal/trial"
 )
 
 func closeCase[T gputest.Number](want, got []T, options ...gputest.CloseOption) func(testing.TB) bool {
@@ -59,7 +59,7 @@ func TestClose(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var passed bool
-			outcome := selftest.Record(t, func(tb testing.TB) { passed = c.compare(tb) })
+			outcome := trial.Run(t, func(tb testing.TB) { passed = c.compare(tb) })
 			assert.Equal(t, c.failure == "", passed, outcome.Log)
 			assert.Equal(t, c.failure != "", outcome.Failed)
 			assert.Contains(t, outcome.Log, c.failure)

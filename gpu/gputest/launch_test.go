@@ -10,6 +10,7 @@ import (
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/gpu/gputest"
 	"github.com/warptest/warptest/internal/selftest"
+	"github.com/warptest/warptest/internal/trial"
 )
 
 const kernels = "testdata/kernels.cu"
@@ -17,7 +18,7 @@ const kernels = "testdata/kernels.cu"
 // failure runs a test that must fail, and returns what it said.
 func failure(t *testing.T, test func(testing.TB)) string {
 	t.Helper()
-	outcome := selftest.Record(t, test)
+	outcome := trial.Run(t, test)
 	require.True(t, outcome.Failed, "the test passed")
 	return outcome.Log
 }

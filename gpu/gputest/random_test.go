@@ -11,12 +11,12 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/warptest/warptest/gpu/gputest"
-	"github.com/warptest/warptest/internal/selftest"
+	"github.com/warptest/warptest/internal/trial"
 )
 
 func TestTheLoggedSeedRepeatsTheValues(t *testing.T) {
 	draw := func(t *testing.T) (values [2][]float32, log string) {
-		log = selftest.Record(t, func(tb testing.TB) {
+		log = trial.Run(t, func(tb testing.TB) {
 			values = [2][]float32{gputest.Random[float32](tb, 8), gputest.Random[float32](tb, 8)}
 		}).Log
 		return values, log

@@ -8,7 +8,7 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/gpu/gputest"
-	"github.com/warptest/warptest/internal/selftest"
+	"github.com/warptest/warptest/internal/trial"
 )
 
 func TestAssertingAndAllowingFindings(t *testing.T) {
@@ -34,11 +34,11 @@ func TestUnsupportedFailsUnlessSkipped(t *testing.T) {
 	}
 	assert.Contains(t, failure(t, launch), "testdata/kernels.cu:39: unsupported: the simulator cannot run inline PTX")
 
-	outcome := selftest.Record(t, func(tb testing.TB) {
+	outcome := trial.Run(t, func(tb testing.TB) {
 		gputest.SkipUnsupported(tb)
 		launch(tb)
 	})
-	assert.Equal(t, selftest.Outcome{Skipped: true, Log: "testdata/kernels.cu:39: the simulator cannot run inline PTX"}, outcome)
+	assert.Equal(t, trial.Outcome{Skipped: true, Log: "testdata/kernels.cu:39: the simulator cannot run inline PTX"}, outcome)
 }
 
 func TestTrafficAssertionsNameTheWorstLines(t *testing.T) {

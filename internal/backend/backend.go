@@ -86,6 +86,12 @@ type Function interface {
 type FunctionLimits struct {
 	MaxThreadsPerBlock int
 	StaticSharedBytes  int
+	Registers          int // 0 if unknown
+}
+
+// A Resident is a Function that knows how much of a multiprocessor its blocks can fill.
+type Resident interface {
+	Occupancy(threads, sharedBytes int) (float64, error)
 }
 
 // A Call is a legal launch shape, with no zero extent, and checked arguments.
@@ -134,5 +140,6 @@ type Event interface {
 
 // A Graph is captured work, ready to replay.
 type Graph interface {
+	IsEmpty() bool
 	Close() error
 }

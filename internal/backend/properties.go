@@ -13,6 +13,8 @@ type Properties struct {
 	L2Bytes         int
 	// PeakBytesPerSecond is the memory's theoretical bandwidth, or 0 if unknown.
 	PeakBytesPerSecond float64
+	// Hertz is the multiprocessors' rated clock, and PeakFLOPs their float32 operations a second at it; 0 if unknown.
+	Hertz, PeakFLOPs float64
 
 	WarpSize           int
 	MaxThreadsPerBlock int

@@ -35,7 +35,8 @@ func compileForH100(t *testing.T, path string, kernels ...string) *backend.Image
 }
 
 var instances = map[string][]string{
-	"reduceFast":                       {"reduceFast<int, long long>", "reduceFast<float, float>"},
+	"reduceFast":                       {"reduceFast<256, 4>"},
+	"reduceFastFloat":                  {"reduceFastFloat<256, 4>"},
 	"transposeParallelPerElementTiled": {"transposeParallelPerElementTiled<2>", "transposeParallelPerElementTiled<32>"},
 	"transposePadded":                  {"transposePadded<2>", "transposePadded<32>"},
 }
@@ -44,7 +45,7 @@ func TestEveryCatalogKernelCompiles(t *testing.T) {
 	paths, err := filepath.Glob("../../kernels/*/*.cu")
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
-	for _, path := range append(paths, "../../gpu/gpubench/timer.cu") {
+	for _, path := range append(paths, "../../gpu/gpubench/rig.cu") {
 		t.Run(path[len("../../"):], func(t *testing.T) {
 			t.Parallel()
 			assert.NotEmpty(t, compileForH100(t, path).Signatures)
@@ -68,7 +69,7 @@ func TestNVCCDescribesKernelsAndVariables(t *testing.T) {
 }
 
 func TestTruncatedCubinsAreRefused(t *testing.T) {
-	cubin, err := os.ReadFile(compileForH100(t, "../../gpu/gpubench/timer.cu").Path)
+	cubin, err := os.ReadFile(compileForH100(t, "../../gpu/gpubench/rig.cu").Path)
 	require.NoError(t, err)
 	require.NoError(t, checkWhole(cubin))
 	for _, size := range []int{0, 10, len(cubin) / 2, len(cubin) - 1} {

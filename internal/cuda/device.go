@@ -17,7 +17,9 @@ import (
 type device struct {
 	handle     int32
 	properties backend.Properties
-	start      func() error
+	// residentThreads is the most that a multiprocessor holds.
+	residentThreads int
+	start           func() error
 	context
 	// copies is the stream of Write and Read.
 	copies uintptr
@@ -60,10 +62,12 @@ const (
 	attrMaxBlockX          = 2
 	attrMaxGridX           = 5
 	attrWarpSize           = 10
+	attrKilohertz          = 13
 	attrMultiprocessors    = 16
 	attrMemoryKilohertz    = 36
 	attrMemoryBusBits      = 37
 	attrL2Bytes            = 38
+	attrResidentThreads    = 39
 	attrMajor              = 75
 	attrMinor              = 76
 	attrMaxSharedOptIn     = 97
@@ -98,11 +102,23 @@ func (d *device) describe(ordinal int) (first status) {
 		MaxSharedBytes:     attribute(attrMaxSharedOptIn),
 		HasClock:           true,
 	}
+	p := &d.properties
+	p.Hertz, d.residentThreads = 1e3*float64(attribute(attrKilohertz)), attribute(attrResidentThreads)
+	const flopsPerMultiplyAdd = 2
+	p.PeakFLOPs = flopsPerMultiplyAdd * p.Hertz * float64(p.Multiprocessors*float32Lanes(p.Major, p.Minor))
 	for axis := range 3 {
 		d.properties.MaxBlock[axis] = attribute(attrMaxBlockX + axis)
 		d.properties.MaxGrid[axis] = attribute(attrMaxGridX + axis)
 	}
 	return first
+}
+
+// float32Lanes is for one multiprocessor. The driver does not tell it.
+func float32Lanes(major, minor int) int {
+	if major == 7 || minor == 0 && (major == 6 || major == 8) {
+		return 64
+	}
+	return 128
 }
 
 func (d *device) Properties() backend.Properties { return d.properties }

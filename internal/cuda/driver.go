@@ -9,6 +9,7 @@ package cuda
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"unsafe"
@@ -48,6 +49,7 @@ var (
 	cuDeviceTotalMem            = declare("cuDeviceTotalMem", abiVersion)
 	cuDevicePrimaryCtxRetain    = declare("cuDevicePrimaryCtxRetain", abiVersion)
 	cuCtxSetCurrent             = declare("cuCtxSetCurrent", abiVersion)
+	cuCtxSynchronize            = declare("cuCtxSynchronize", abiVersion)
 	cuMemGetInfo                = declare("cuMemGetInfo", abiVersion)
 	cuMemAlloc                  = declare("cuMemAlloc", abiVersion)
 	cuMemAllocManaged           = declare("cuMemAllocManaged", abiVersion)
@@ -63,6 +65,7 @@ var (
 	cuModuleGetGlobal           = declare("cuModuleGetGlobal", abiVersion)
 	cuFuncGetAttribute          = declare("cuFuncGetAttribute", abiVersion)
 	cuFuncSetAttribute          = declare("cuFuncSetAttribute", abiVersion)
+	cuOccupancyMaxActiveBlocks  = declare("cuOccupancyMaxActiveBlocksPerMultiprocessor", abiVersion)
 	cuLaunchKernel              = declare("cuLaunchKernel", abiVersion)
 	cuStreamCreate              = declare("cuStreamCreate", abiVersion)
 	cuStreamDestroy             = declare("cuStreamDestroy", abiVersion)
@@ -76,6 +79,7 @@ var (
 	cuEventSynchronize          = declare("cuEventSynchronize", abiVersion)
 	cuEventElapsedTime          = declare("cuEventElapsedTime", abiVersion)
 	cuGraphInstantiateWithFlags = declare("cuGraphInstantiateWithFlags", abiVersion)
+	cuGraphGetNodes             = declare("cuGraphGetNodes", abiVersion)
 	cuGraphLaunch               = declare("cuGraphLaunch", abiVersion)
 	cuGraphDestroy              = declare("cuGraphDestroy", abiVersion)
 	cuGraphExecDestroy          = declare("cuGraphExecDestroy", abiVersion)
@@ -110,10 +114,9 @@ var driverVersion int32
 const updateDriver = "install NVIDIA driver 525 or newer"
 
 func loadDriver() error {
-	driver := C.warptest_open_driver()
-	library := driver.library
-	if library == nil {
-		if text := C.GoString(driver.error); !strings.HasPrefix(text, "libcuda.so.1: cannot open shared object file") {
+	library, err := openLibrary("libcuda.so.1")
+	if err != nil {
+		if text := err.Error(); !strings.HasPrefix(text, "libcuda.so.1: cannot open shared object file") {
 			return &NoGPUError{"the NVIDIA driver does not load (" + text + ")", "reinstall it"}
 		}
 		return &NoGPUError{"there is no NVIDIA driver (libcuda.so.1 was not found)",
@@ -143,6 +146,14 @@ func loadDriver() error {
 	C.warptest_set_current = C.uintptr_t(cuCtxSetCurrent.address)
 	C.warptest_launch_kernel = C.uintptr_t(cuLaunchKernel.address)
 	return nil
+}
+
+func openLibrary(path string) (unsafe.Pointer, error) {
+	opened := C.warptest_open((*C.char)(unsafe.Pointer(cString(path))))
+	if opened.library == nil {
+		return nil, errors.New(C.GoString(&opened.error[0]))
+	}
+	return opened.library, nil
 }
 
 func exported(library unsafe.Pointer, name string) *proc {

@@ -19,6 +19,7 @@ import (
 const (
 	funcMaxThreadsPerBlock = 0
 	funcStaticSharedBytes  = 1
+	funcRegisters          = 4
 	funcMaxDynamicShared   = 8
 )
 
@@ -38,17 +39,18 @@ func (m *module) Function(symbol string, signature *backend.Signature) (backend.
 	for _, param := range signature.Params {
 		f.offsets = append(f.offsets, C.uint(param.Offset))
 	}
-	var threads, shared int32
+	var threads, shared, registers int32
 	result := m.call(cuModuleGetFunction, uintptr(unsafe.Pointer(&f.handle)), m.handle, uintptr(unsafe.Pointer(cString(symbol))))
 	if result == success {
 		result = cmp.Or(
 			m.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&threads)), funcMaxThreadsPerBlock, f.handle),
-			m.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&shared)), funcStaticSharedBytes, f.handle))
+			m.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&shared)), funcStaticSharedBytes, f.handle),
+			m.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&registers)), funcRegisters, f.handle))
 	}
 	if result != success {
 		return nil, result.asError("find kernel " + f.name)
 	}
-	f.limits = backend.FunctionLimits{MaxThreadsPerBlock: int(threads), StaticSharedBytes: int(shared)}
+	f.limits = backend.FunctionLimits{MaxThreadsPerBlock: int(threads), StaticSharedBytes: int(shared), Registers: int(registers)}
 	return f, nil
 }
 
@@ -60,13 +62,27 @@ type launch struct {
 	args     []byte
 }
 
+func (f *function) allowShared(bytes int) error {
+	if bytes+f.limits.StaticSharedBytes <= defaultSharedBytes {
+		return nil
+	}
+	// The most there is, so that no other launch of this kernel is ever refused.
+	most := f.module.properties.MaxSharedBytes - f.limits.StaticSharedBytes
+	return f.module.call(cuFuncSetAttribute, f.handle, funcMaxDynamicShared, uintptr(most)).check("give kernel " + f.name + " more shared memory")
+}
+
+func (f *function) Occupancy(threads, sharedBytes int) (float64, error) {
+	var blocks int32
+	err := cmp.Or(f.allowShared(sharedBytes),
+		f.module.call(cuOccupancyMaxActiveBlocks, uintptr(unsafe.Pointer(&blocks)), f.handle, uintptr(threads), uintptr(sharedBytes)).
+			check("ask for the occupancy of kernel "+f.name))
+	warp := f.module.properties.WarpSize
+	return float64(int(blocks)*((threads+warp-1)/warp)*warp) / float64(f.module.residentThreads), err
+}
+
 func (f *function) Bind(c backend.Call) (backend.Launch, error) {
-	if c.SharedBytes+f.limits.StaticSharedBytes > defaultSharedBytes {
-		// The most there is, so that no other launch of this kernel is ever refused.
-		most := f.module.properties.MaxSharedBytes - f.limits.StaticSharedBytes
-		if result := f.module.call(cuFuncSetAttribute, f.handle, funcMaxDynamicShared, uintptr(most)); result != success {
-			return nil, result.asError("give kernel " + f.name + " more shared memory")
-		}
+	if err := f.allowShared(c.SharedBytes); err != nil {
+		return nil, err
 	}
 	call := &C.warptest_launch_t{
 		context:      C.uintptr_t(f.module.context),

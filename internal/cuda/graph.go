@@ -3,6 +3,7 @@
 package cuda
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/warptest/warptest/internal/backend"
@@ -11,6 +12,7 @@ import (
 type graph struct {
 	context
 	executable uintptr
+	nodes      int
 	prints     bool
 }
 
@@ -32,7 +34,8 @@ func (s *stream) EndCapture() (backend.Graph, error) {
 		return nil, result.asError("end a capture")
 	}
 	defer s.call(cuGraphDestroy, description)
-	result := s.call(cuGraphInstantiateWithFlags, uintptr(unsafe.Pointer(&g.executable)), description, 0)
+	result := cmp.Or(s.call(cuGraphGetNodes, description, 0, uintptr(unsafe.Pointer(&g.nodes))),
+		s.call(cuGraphInstantiateWithFlags, uintptr(unsafe.Pointer(&g.executable)), description, 0))
 	return g, result.check("instantiate a graph")
 }
 
@@ -44,6 +47,8 @@ func (s *stream) Replay(captured backend.Graph) error {
 	}
 	return replay()
 }
+
+func (g *graph) IsEmpty() bool { return g.nodes == 0 }
 
 func (g *graph) Close() error {
 	return g.call(cuGraphExecDestroy, g.executable).check("destroy a graph")

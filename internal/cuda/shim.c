@@ -1,6 +1,7 @@
 #include "shim.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 
 uintptr_t warptest_set_current, warptest_launch_kernel;
 
@@ -11,9 +12,10 @@ typedef int (*driver_function)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintp
 typedef int (*launch_function)(uintptr_t, unsigned, unsigned, unsigned, unsigned, unsigned,
                                unsigned, unsigned, uintptr_t, void**, void**);
 
-warptest_driver_t warptest_open_driver(void) {
-  void* library = dlopen("libcuda.so.1", RTLD_NOW);
-  return (warptest_driver_t){library, library ? NULL : dlerror()};
+warptest_opened_t warptest_open(const char* path) {
+  warptest_opened_t opened = {dlopen(path, RTLD_NOW)};
+  if (!opened.library) snprintf(opened.error, sizeof opened.error, "%s", dlerror());
+  return opened;
 }
 
 static int enter(uintptr_t context) {

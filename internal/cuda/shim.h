@@ -12,10 +12,10 @@ typedef struct {
 // dlerror is per thread, so it has to be read in the same call as dlopen.
 typedef struct {
   void* library;
-  const char* error;
-} warptest_driver_t;
+  char error[512];
+} warptest_opened_t;
 
-warptest_driver_t warptest_open_driver(void);
+warptest_opened_t warptest_open(const char* path);
 
 // Set once, before any call that has a context.
 extern uintptr_t warptest_set_current, warptest_launch_kernel;

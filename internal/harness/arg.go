@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/attach"
 	"github.com/warptest/warptest/internal/layout"
 	"github.com/warptest/warptest/internal/pattern"
 )
@@ -69,6 +70,10 @@ func poisoned(size, round int) []byte {
 func (s *staged) load(round int) error {
 	switch {
 	case s.role == Out || s.role == Scratch:
+		if Profiler() == attach.Initcheck {
+			// It would take the poison for a value.
+			break
+		}
 		if err := s.buffer.Upload(poisoned(s.buffer.Len(), round)); err != nil {
 			return err
 		}

@@ -32,6 +32,7 @@ func Stage(tb testing.TB, k *gpu.Kernel, config gpu.Config, args []any) (*Call, 
 		return nil, err
 	}
 	c := &Call{Device: d, kernel: k}
+	err = NameTest(tb, d)
 	args = slices.Clone(args)
 	for i := 0; i < len(args) && err == nil; i++ {
 		args[i], err = c.stage(i, args[i])
@@ -82,11 +83,14 @@ func (c *Call) stage(index int, value any) (any, error) {
 	return s.memory, nil
 }
 
-// Bytes is the size of the inputs and outputs, with an array updated in place counted twice.
+// Bytes is the size of the inputs, outputs and buffers, with an array updated in place counted twice.
 func (c *Call) Bytes() int {
 	total := 0
 	for _, s := range c.slices {
 		total += s.buffer.Len() * map[Role]int{In: 1, Out: 1, PartOut: 1, InOut: 2}[s.role]
+	}
+	for _, memory := range c.buffers {
+		total += memory.Bytes().Len()
 	}
 	return total
 }

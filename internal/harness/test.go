@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/warptest/warptest/gpu"
@@ -95,7 +94,7 @@ func Device(tb testing.TB) *gpu.Device {
 	}
 	if _, isBenchmark := tb.(*testing.B); isBenchmark {
 		// Now, so that results which gpubench does not measure fall under it too.
-		NameDevice(d)
+		Must(tb, NameDevice(d))
 	}
 	if own.bySpec == nil {
 		own.bySpec = map[string]*gpu.Device{}
@@ -107,19 +106,16 @@ func Device(tb testing.TB) *gpu.Device {
 			tb.Errorf("\n%v", err)
 		}
 	})
+	// After that cleanup, so that the range ends before closing flushes the profiler.
+	Must(tb, NameTest(tb, d))
 	return d
 }
 
-var namedDevice atomic.Value
-
-// NameDevice prints a benchmark's configuration line whenever the device changes.
-func NameDevice(d *gpu.Device) {
-	if name := d.Properties().Name; namedDevice.Swap(name) != name {
-		fmt.Println("gpu:", name)
-	}
-}
-
+// open leaves out red zones under a tool: they would hide overruns from the sanitizer, and add copies to a trace.
 func open(tb testing.TB, spec string) (*gpu.Device, error) {
+	if Profiler() != "" {
+		return gpu.Open(spec, gpu.Owner(tb.Name()))
+	}
 	return gpu.Open(spec, gpu.RedZones(), gpu.Owner(tb.Name()))
 }
 

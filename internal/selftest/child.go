@@ -1,3 +1,4 @@
+// Package selftest helps warptest's own tests run in processes and folders of their own.
 package selftest
 
 import (

@@ -12,7 +12,7 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/gpu/gputest"
-	"github.com/warptest/warptest/internal/selftest"
+	"github.com/warptest/warptest/internal/trial"
 )
 
 // wrongAnswer stands for a defect that only comparing the result shows.
@@ -25,7 +25,7 @@ func (f *fixture) findings(t *testing.T, k *gpu.Kernel) []*gpu.Finding {
 	if len(findings) > 0 || args.sums == nil {
 		return findings
 	}
-	outcome := selftest.Record(t, func(tb testing.TB) { gputest.Close(tb, []int32{args.total}, []int32{sum(args.sums)}) })
+	outcome := trial.Run(t, func(tb testing.TB) { gputest.Close(tb, []int32{args.total}, []int32{sum(args.sums)}) })
 	if outcome.Failed {
 		findings = append(findings, &gpu.Finding{File: f.file, Line: k.Info().Line, Class: wrongAnswer, What: outcome.Log})
 	}

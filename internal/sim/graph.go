@@ -19,4 +19,6 @@ func (s *stream) EndCapture() (backend.Graph, error) {
 
 func (s *stream) Replay(g backend.Graph) error { return s.add(g.(*graph).operations...) }
 
+func (g *graph) IsEmpty() bool { return len(g.operations) == 0 }
+
 func (g *graph) Close() error { return nil }

@@ -18,6 +18,7 @@ import (
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/gpu/gputest"
 	"github.com/warptest/warptest/internal/selftest"
+	"github.com/warptest/warptest/internal/trial"
 )
 
 const hostile = "../../testdata/hostile.cu"
@@ -127,7 +128,7 @@ func TestUnsupportedFeaturesAreNamedWithTheirLine(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
-			outcome := selftest.Record(t, func(tb testing.TB) {
+			outcome := trial.Run(t, func(tb testing.TB) {
 				k := gputest.Kernel(tb, "k.cu", "k", gpu.FS(fstest.MapFS{"k.cu": {Data: []byte(text)}}))
 				gputest.Launch(tb, k, gpu.Cover(1, 1), gputest.InOut([]int32{0}))
 			})

@@ -18,6 +18,15 @@ type Compiler struct {
 	Version string
 }
 
+// Root is the folder above the compiler's bin, with links followed.
+func (c *Compiler) Root() string {
+	path, err := filepath.EvalSymlinks(c.Path)
+	if err != nil {
+		path = c.Path
+	}
+	return filepath.Dir(filepath.Dir(path))
+}
+
 // FindGXX finds the compiler for the simulator.
 func FindGXX() (*Compiler, error) {
 	compiler, err := find("WARPTEST_GXX", "g++")

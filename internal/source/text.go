@@ -5,21 +5,15 @@ import (
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/warptest/warptest/internal/textfile"
 )
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-// decode honours a byte-order mark and leaves other bytes to the compiler,
-// which does not mind what encoding a comment has.
+// decode leaves 8-bit encodings to the compiler, which does not mind what encoding a comment has.
 func decode(data []byte) (string, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
+	text, err := textfile.Decode(data)
 	if err != nil {
 		return "", err
 	}
-	text := lineEnds.Replace(string(data))
 	if strings.Contains(text, "\x00") {
 		return "", errors.New("it holds NUL bytes, so it is not source text; " +
 			"save it as UTF-8, or name a compiled module .cubin or .fatbin")

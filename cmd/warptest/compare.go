@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/warptest/warptest/internal/compare"
+	"github.com/warptest/warptest/internal/gate"
+	"github.com/warptest/warptest/internal/results"
+	"github.com/warptest/warptest/internal/verdict"
+)
+
+var compareCommand = command{
+	name: "compare", arguments: "[flags] [PACKAGE or TEST BINARY ...]",
+	summary:  "benchmark variants, or two revisions, in turns until it is clear which is faster",
+	examples: []string{"./benchmarks -bench Reduce -base cub", "-old main ./...", "-old v1/k.test -new v2/k.test -save build"},
+	define: func(flags *flag.FlagSet) action {
+		var o compare.Options
+		flags.StringVar(&o.Old, "old", "", "compare against this git `revision` or test binary, and not between variants")
+		flags.StringVar(&o.New, "new", "", "the other `revision` or test binary (default the working tree)")
+		flags.StringVar(&o.By, "by", "variant", "the `key` of the key=value part of the names that tells variants apart")
+		flags.StringVar(&o.Base, "base", "", "the `variant` that changes are measured from (default the first)")
+		flags.StringVar(&o.Bench, "bench", ".", "the benchmarks to run, a `pattern` as for go test")
+		flags.StringVar(&o.BenchTime, "benchtime", "100ms", "the `time` for each benchmark in each round, as for go test")
+		flags.StringVar(&o.Dir, "dir", "", dirUsage)
+		flags.StringVar(&o.Save, "save", "", "keep the raw results in this `folder`, as results.txt or old.txt and new.txt")
+		flags.IntVar(&o.Rounds, "rounds", verdict.Looks[0], "the least `number` of rounds")
+		flags.DurationVar(&o.Time, "time", 3*time.Minute, "start no round that would end after this `time`")
+		percentFlag(flags, &o.Threshold, "threshold", 2, "differences up to this `percentage` count as none")
+		listFlag(flags, &o.Units, "unit", "show only these `units`, such as ns/op,registers")
+		return func(ctx context.Context, args []string) error {
+			o.Targets = args
+			return failureIf(compare.Run(ctx, o, os.Stdout, os.Stderr), compare.ErrWorse)
+		}
+	},
+}
+
+var gateCommand = command{
+	name: "gate", arguments: "[flags] OLD NEW",
+	summary:  "fail if the results in one file are a regression from those in another",
+	examples: []string{"main.txt branch.txt", "-threshold 5 -format markdown main.txt - <branch.txt"},
+	define: func(flags *flag.FlagSet) action {
+		var limits gate.Limits
+		var format string
+		percentFlag(flags, &limits.Threshold, "threshold", 2, "the `percentage` by which a figure must worsen")
+		flags.Float64Var(&limits.Alpha, "alpha", 0.05, "the `chance` of a false alarm, over all comparisons together")
+		choiceFlag(flags, &format, "format", "the `kind` of output", "text", "markdown")
+		return func(_ context.Context, args []string) error {
+			if len(args) != 2 || !(limits.Alpha > 0 && limits.Alpha < 1) {
+				return errors.New("gate takes two result files, the old one first, and an -alpha between 0 and 1; see warptest gate -h")
+			}
+			old, oldErr := results.ReadFile(args[0])
+			current, newErr := results.ReadFile(args[1])
+			if err := errors.Join(oldErr, newErr); err != nil {
+				return err
+			}
+			report, err := gate.Judge(old, current, limits)
+			if err != nil {
+				return err
+			}
+			fmt.Print(map[string]func() string{"text": report.Text, "markdown": report.Markdown}[format]())
+			if report.Failed() {
+				return failure{}
+			}
+			if len(report.Obstacles) > 0 {
+				return report.Obstacles[0]
+			}
+			return nil
+		}
+	},
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// parse takes flags after other arguments too, as go test does. All from a "--" on is returned as it is.
+func parse(flags *flag.FlagSet, args []string) (rest []string, err error) {
+	var passed []string
+	if i := slices.Index(args, "--"); i >= 0 {
+		args, passed = args[:i], args[i:]
+	}
+	for {
+		if err := flags.Parse(args); err != nil {
+			return nil, err
+		}
+		if flags.NArg() == 0 {
+			return append(rest, passed...), nil
+		}
+		rest, args = append(rest, flags.Arg(0)), flags.Args()[1:]
+	}
+}
+
+// percentFlag stores a share, given as "2" or "2%".
+func percentFlag(flags *flag.FlagSet, share *float64, name string, percent float64, usage string) {
+	*share = percent / 100
+	flags.Func(name, fmt.Sprintf("%s (default %g)", usage, percent), func(text string) error {
+		value, err := strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64)
+		if *share = value / 100; err != nil || !(value >= 0 && value < 100) {
+			return errors.New("give a percentage from 0 to under 100")
+		}
+		return nil
+	})
+}
+
+// listFlag collects values given with commas or one at a time.
+func listFlag(flags *flag.FlagSet, list *[]string, name, usage string) {
+	flags.Func(name, usage, func(text string) error {
+		*list = append(*list, strings.Split(text, ",")...)
+		return nil
+	})
+}
+
+// choiceFlag takes one of the choices, of which the first is the default.
+func choiceFlag(flags *flag.FlagSet, choice *string, name, usage string, choices ...string) {
+	*choice = choices[0]
+	flags.Func(name, fmt.Sprintf("%s: %s (default %s)", usage, strings.Join(choices, ", "), choices[0]), func(text string) error {
+		if *choice = text; !slices.Contains(choices, text) {
+			return fmt.Errorf("use one of %s", strings.Join(choices, ", "))
+		}
+		return nil
+	})
+}
+
+const dirUsage = "the `folder` in which ready binaries run (default the one each lies in)"

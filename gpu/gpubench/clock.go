@@ -1,0 +1,97 @@
+package gpubench
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/attach"
+	"github.com/warptest/warptest/internal/harness"
+	"github.com/warptest/warptest/internal/timing"
+)
+
+// A clock is one way to time jobs. It can take turns between several.
+type clock interface {
+	// vet runs a job for the first times, which loads its code, and refuses what cannot be timed.
+	vet(*job) error
+	// run runs it once more.
+	run(*job) error
+	// settle completes the samples of every job that has been run.
+	settle() error
+	// fullSpeed is the card's clock when it is not throttled, or 0 if samples do not have one.
+	fullSpeed() float64
+	close() error
+}
+
+// withClock calls use with the clock that suits a job.
+func withClock(j *job, use func(clock) error) (err error) {
+	c, err := openClock(j)
+	if err != nil {
+		return err
+	}
+	// Deferred, since the work may stop the benchmark.
+	defer func() { err = cmp.Or(err, c.close()) }()
+	return use(c)
+}
+
+func openClock(j *job) (clock, error) {
+	// ncu and the sanitizer run one kernel at a time, so nothing would pass the gate.
+	if tool := harness.Profiler(); j.clock.isHost() || tool != "" && tool != attach.Nsys {
+		return hostTimer{}, nil
+	}
+	r, err := rigFor(j.device.Properties())
+	if err != nil {
+		return nil, err
+	}
+	tracer, err := harness.Tracer(j.device)
+	if err != nil {
+		return nil, err
+	}
+	if tracer == nil || j.clock == eventsClock {
+		return newEventTimer(r, j.device)
+	}
+	return newTraceTimer(r, tracer)
+}
+
+// take runs a job for as long as more says, and summarizes those runs.
+func take(c clock, j *job, more func() bool) (timing.Summary, error) {
+	j.samples = nil
+	for more() {
+		if err := c.run(j); err != nil {
+			return timing.Summary{}, err
+		}
+	}
+	if err := c.settle(); err != nil {
+		return timing.Summary{}, err
+	}
+	return timing.Summarize(j.samples, c.fullSpeed()), nil
+}
+
+// warmUp gives the card's clock and the driver's pools time to settle.
+func warmUp(c clock, j *job) error {
+	const warmUpTime = 5 * time.Millisecond
+	start := time.Now()
+	if err := c.vet(j); err != nil {
+		return err
+	}
+	_, err := take(c, j, func() bool { return time.Since(start) < warmUpTime && harness.Profiler() == "" })
+	return err
+}
+
+// runUntimed runs a job once, with no gate.
+func runUntimed(j *job) (unseen bool, err error) {
+	if err = cmp.Or(j.prepareRun(), j.stream.Sync()); err == nil {
+		unseen, err = j.queueWatched()
+	}
+	return unseen, cmp.Or(err, j.finishRun())
+}
+
+// measured calls work inside the range that a profiler's summary covers.
+func measured(d *gpu.Device, work func() error) error {
+	end, err := harness.BeginMeasured(d)
+	if err != nil {
+		return err
+	}
+	defer end()
+	return work()
+}

@@ -1,0 +1,131 @@
+package gpubench
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/harness"
+	"github.com/warptest/warptest/internal/peek"
+	"github.com/warptest/warptest/internal/timing"
+)
+
+// A job is work to be measured, with its options.
+type job struct {
+	options
+	device *gpu.Device
+	stream *gpu.Stream
+	work   func(*gpu.Stream) error
+	// resources are figures of the kernel itself, by unit.
+	resources map[string]float64
+	// samples are the runs since they were last taken.
+	samples []timing.Sample
+	// traffic is the last run's, on the simulator.
+	traffic  gpu.Traffic
+	warnings []string
+}
+
+func newJob(d *gpu.Device, s *gpu.Stream, work func(*gpu.Stream) error, given []Option) (*job, error) {
+	j := &job{options: options{operations: 1}, device: d, stream: s, work: work}
+	for _, option := range given {
+		option(&j.options)
+	}
+	return j, j.options.check()
+}
+
+// A launchJob is a job of one kernel, which has passed gputest's checks.
+type launchJob struct {
+	*job
+	call *harness.Call
+}
+
+// newLaunchJob takes the arguments of Launch. Unless it fails, the caller must finish the result.
+func newLaunchJob(tb testing.TB, k *gpu.Kernel, config gpu.Config, argsAndOptions []any) (*launchJob, error) {
+	var args []any
+	var given []Option
+	for _, arg := range argsAndOptions {
+		if option, ok := arg.(Option); ok {
+			given = append(given, option)
+		} else {
+			args = append(args, arg)
+		}
+	}
+	call, err := harness.Stage(tb, k, config, args)
+	if err != nil {
+		return nil, err
+	}
+	restore, restoreErr := call.Restorer()
+	j, err := newJob(call.Device, call.Stream, func(s *gpu.Stream) error { return s.Start(call.Launch) },
+		append([]Option{Bytes(call.Bytes()), Prepare(restore)}, given...))
+	if err = cmp.Or(restoreErr, err); err == nil {
+		// The user's own preparation applies to the checked run too.
+		err = cmp.Or(j.prepareRun(), j.stream.Sync())
+	}
+	if err == nil {
+		_, err = call.Run(call.Once)
+	}
+	if err == nil {
+		j.resources, err = resourcesOf(k, config)
+	}
+	if err != nil {
+		return nil, call.Finish(err)
+	}
+	return &launchJob{j, call}, nil
+}
+
+// finish checks the outputs again, unless timing has failed, and frees the slices' buffers.
+func (j *launchJob) finish(timingErr error) error {
+	if timingErr != nil {
+		return j.call.Finish(timingErr)
+	}
+	return j.call.Finish(j.call.Recheck(j.prepareRun, j.outputVaries))
+}
+
+func resourcesOf(k *gpu.Kernel, config gpu.Config) (map[string]float64, error) {
+	occupancy, err := k.Occupancy(config)
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil, nil
+	}
+	return map[string]float64{"registers": float64(k.Info().Registers), "%occupancy": 100 * occupancy}, err
+}
+
+func (j *job) prepareRun() error {
+	for _, prepare := range j.prepare {
+		if err := prepare(j.stream); err != nil {
+			return fmt.Errorf("prepare a run: %w", err)
+		}
+	}
+	return nil
+}
+
+// finishRun waits, and drops what the kernels printed so that it stays out of the results.
+func (j *job) finishRun() error {
+	err := j.stream.Sync()
+	j.stream.Output()
+	return err
+}
+
+// queueWatched queues the work and refuses what the clock would miss. It cannot
+// see code outside package gpu, so unseen says that only such code can have queued any.
+func (j *job) queueWatched() (unseen bool, err error) {
+	before := peek.TallyOf(j.stream)
+	if err := j.work(j.stream); err != nil {
+		return false, err
+	}
+	after := peek.TallyOf(j.stream)
+	joined, idle := after.Waits > before.Waits, after.Own == before.Own
+	switch {
+	case joined:
+	case j.clock.isHost():
+		if after.OthersPending > before.OthersPending {
+			return false, timing.ErrOtherStream
+		}
+	case after.Others > before.Others:
+		return false, timing.ErrOtherStream
+	case idle && !after.Exposed:
+		return false, timing.ErrNoWork
+	}
+	return idle && !joined, nil
+}

@@ -1,0 +1,66 @@
+package gpubench
+
+import (
+	"fmt"
+	"maps"
+	"sync"
+
+	"github.com/warptest/warptest/gpu"
+)
+
+// metrics are the figures for a run of so many nanoseconds, by unit.
+func (j *job) metrics(nanoseconds float64) map[string]float64 {
+	m := map[string]float64{"ns/op": nanoseconds / float64(j.operations)}
+	maps.Copy(m, j.resources)
+	// A configuration line would also label whatever results come next.
+	if j.clock != bestClock {
+		m[string(j.clock)+"-ns/op"] = m["ns/op"]
+	}
+	if j.warm {
+		m["warm-ns/op"] = m["ns/op"]
+	}
+	p := j.device.Properties()
+	rate := func(amount int, unit string, peak float64, peakUnit string) {
+		if amount == 0 || nanoseconds == 0 {
+			return
+		}
+		if m[unit] = float64(amount) / nanoseconds; peak > 0 && !j.clock.isHost() {
+			m[peakUnit] = 100 * m[unit] * 1e9 / peak
+		}
+	}
+	rate(j.bytes, "GB/s", p.PeakBytesPerSecond, "%peak-memory")
+	rate(j.flops, "GFLOP/s", p.PeakFLOPs, "%peak-fp32")
+	return m
+}
+
+// doubts are warnings about figures that are too good.
+func (j *job) doubts(metrics map[string]float64) []string {
+	if metrics["%peak-memory"] <= 100 {
+		return nil
+	}
+	p := j.device.Properties()
+	cause := "check gpubench.Bytes, and that the work touches all of its data"
+	if j.bytes <= 4*p.L2Bytes {
+		cause = fmt.Sprintf("the %d MiB of L2 can explain that for %d MiB of data, so judge bandwidth at a larger size", p.L2Bytes>>20, j.bytes>>20)
+	}
+	return []string{fmt.Sprintf("%.0f GB/s is above the memory's peak of %.0f; %s", metrics["GB/s"], p.PeakBytesPerSecond/1e9, cause)}
+}
+
+var declaredUnits sync.Map // by HasClock
+
+func declareUnits(p gpu.Properties) {
+	if _, again := declaredUnits.LoadOrStore(p.HasClock, nil); again {
+		return
+	}
+	declare := func(properties string, units ...string) {
+		for _, unit := range units {
+			fmt.Println("Unit", unit, properties)
+		}
+	}
+	if !p.HasClock {
+		declare("assume=exact better=lower", trafficUnits...)
+		return
+	}
+	declare("better=higher", "GB/s", "GFLOP/s", "%peak-memory", "%peak-fp32")
+	declare("assume=exact", "registers", "%occupancy")
+}

@@ -1,0 +1,108 @@
+package gpubench
+
+import (
+	"cmp"
+	"embed"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/timing"
+)
+
+//go:embed rig.cu
+var rigSource embed.FS
+
+// A rig is the kernels that surround a run on the device. One serves a card for the whole process.
+type rig struct {
+	// Mutex is held for a whole measurement.
+	sync.Mutex
+	evict, gate, probe *gpu.Launch
+	// These are in pinned memory, shared with the kernels.
+	open, gaveUp, megahertz *int32
+	// rated is the card's nominal clock, and fastest the highest seen.
+	rated, fastest float64
+}
+
+var rigs sync.Map // by device, of func() (*rig, error)
+
+func rigFor(p gpu.Properties) (*rig, error) {
+	get, _ := rigs.LoadOrStore(p.Spec, sync.OnceValues(func() (*rig, error) { return newRig(p) }))
+	return get.(func() (*rig, error))()
+}
+
+func newRig(p gpu.Properties) (*rig, error) {
+	// A few seconds of cycles; and enough data that no line survives the cache's replacement policy.
+	const patience, cacheFills, evictKernel = int64(4e9), 4, "warptestEvict"
+	d, err := gpu.Open(p.Spec)
+	if err != nil {
+		return nil, err
+	}
+	module, err := d.Load("rig.cu", gpu.FS(rigSource), gpu.Instantiate(evictKernel, timing.GateKernel, timing.ProbeKernel))
+	if err != nil {
+		return nil, fmt.Errorf("load gpubench's own kernels: %w", err)
+	}
+	words, wordsErr := gpu.AllocPinned[int32](d, 3)
+	zeros, zerosErr := gpu.Alloc[[4]int32](d, cacheFills*p.L2Bytes/16)
+	s, streamErr := d.NewStream()
+	if err := cmp.Or(wordsErr, zerosErr, streamErr); err != nil {
+		return nil, err
+	}
+	bind := func(name string, config gpu.Config, args ...any) (l *gpu.Launch) {
+		var k *gpu.Kernel
+		if err == nil {
+			k, err = module.Kernel(name)
+		}
+		if err == nil {
+			l, err = k.Bind(config, args...)
+		}
+		return l
+	}
+	open, gaveUp, megahertz := words.Slice(0, 1), words.Slice(1, 2), words.Slice(2, 3)
+	r := &rig{
+		evict: bind(evictKernel, gpu.Cover(zeros.Len(), 512), zeros, zeros.Len(), gaveUp),
+		gate:  bind(timing.GateKernel, gpu.Cover(1, 1), open, gaveUp, patience),
+		probe: bind(timing.ProbeKernel, gpu.Cover(1, 1), megahertz),
+		open:  &open.Host()[0], gaveUp: &gaveUp.Host()[0], megahertz: &megahertz.Host()[0],
+		rated: p.Hertz / 1e6,
+	}
+	if err != nil {
+		return nil, err
+	}
+	// A kernel's first launch loads its code, which cannot happen behind the gate.
+	return r, cmp.Or(s.Fill(zeros, 0), s.Start(r.probe), s.Close())
+}
+
+// fullSpeed allows for a card that boosts past its rating, and for one whose clock is locked below it.
+func (r *rig) fullSpeed() float64 { return min(r.rated, r.fastest) }
+
+var errWaitedAtGate = errors.New("the work waited for the device, or queued more than a stream holds, " +
+	"so it cannot be timed on the device; take out the wait, or pass gpubench.HostClock()")
+
+// run queues the work behind the gate, opens that after hold, and returns the card's clock at the end.
+func (r *rig) run(j *job, hold time.Duration, work func() error) (megahertz float64, err error) {
+	s := j.stream
+	atomic.StoreInt32(r.open, 0)
+	atomic.StoreInt32(r.gaveUp, 0)
+	err = j.prepareRun()
+	if err == nil && !j.warm {
+		err = s.Start(r.evict)
+	}
+	if err == nil {
+		err = cmp.Or(s.Start(r.gate), work(), s.Start(r.probe))
+	}
+	time.Sleep(hold)
+	atomic.StoreInt32(r.open, 1)
+	if err = cmp.Or(err, j.finishRun()); err != nil {
+		return 0, err
+	}
+	if atomic.LoadInt32(r.gaveUp) != 0 {
+		return 0, errWaitedAtGate
+	}
+	megahertz = float64(atomic.LoadInt32(r.megahertz))
+	r.fastest = max(r.fastest, megahertz)
+	return megahertz, nil
+}

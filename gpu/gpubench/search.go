@@ -1,0 +1,213 @@
+package gpubench
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/harness"
+	"github.com/warptest/warptest/internal/timing"
+	"github.com/warptest/warptest/internal/trial"
+)
+
+const (
+	// A candidate that is over slowBy times the best after firstRuns is dropped; any other gets screenRuns.
+	firstRuns, screenRuns, slowBy = 3, 25, 1.1
+	// The finalists then take turns.
+	mostFinalists, mostTurns, finalTime = 5, 1000, 500 * time.Millisecond
+)
+
+// A search is one call of Tune.
+type search struct {
+	Tuning
+	b      *testing.B
+	device *gpu.Device
+	total  int
+	// finalists are the best so far, in order.
+	finalists []*entrant
+	// lines are the results so far.
+	lines strings.Builder
+}
+
+// An entrant is a candidate that gave the right result.
+type entrant struct {
+	Candidate
+	kernel  *gpu.Kernel
+	job     *launchJob
+	runs    int
+	cost    float64
+	metrics map[string]float64
+}
+
+func (s *search) run(all []Candidate, builds []*build) (*entrant, error) {
+	var firstRejection error
+	reported := time.Now()
+	for i, c := range all {
+		if time.Since(reported) > 2*time.Second {
+			s.progress("is at candidate %d of %d", i+1, len(all))
+			reported = time.Now()
+		}
+		err := s.try(c, builds[i])
+		if fault := (*gpu.Error)(nil); errors.As(err, &fault) && fault.Fatal {
+			return nil, fmt.Errorf("candidate %v: %w; find its fault on the simulator, or exclude it with Where", c, err)
+		}
+		if err != nil {
+			firstRejection = cmp.Or(firstRejection, fmt.Errorf("%v: %w", c, err))
+			s.progress("rejects %v: %.300s", c, gist(err))
+		}
+	}
+	if len(s.finalists) == 0 {
+		return nil, fmt.Errorf("all %d candidates were rejected; the first was %w", len(all), firstRejection)
+	}
+	if err := s.confirm(); err != nil {
+		return nil, err
+	}
+	for _, e := range s.finalists {
+		s.record(e)
+	}
+	s.announce()
+	return s.finalists[0], nil
+}
+
+// gist is an error on one line. Of a compiler's, only the first complaint.
+func gist(err error) string {
+	for line := range strings.Lines(err.Error()) {
+		if strings.Contains(line, ": error") {
+			return strings.TrimSpace(line)
+		}
+	}
+	return strings.Join(strings.Fields(err.Error()), " ")
+}
+
+// try returns why a candidate is rejected, if it is.
+func (s *search) try(c Candidate, b *build) error {
+	if b.err != nil {
+		return b.err
+	}
+	config, args := s.Launch(c)
+	j, err := newLaunchJob(s.b, b.kernel, config, args)
+	if err != nil {
+		return err
+	}
+	e := &entrant{Candidate: c, kernel: b.kernel, job: j}
+	if outcome := trial.Run(s.b, s.Check); outcome.Failed || outcome.Skipped {
+		_, reason, found := strings.Cut(outcome.Log, " Error: ")
+		if !found {
+			reason = outcome.Log
+		}
+		return j.call.Finish(errors.New("its result is wrong: " + reason))
+	}
+	if err := j.finish(s.screen(e)); err != nil {
+		return err
+	}
+	s.rank(e)
+	return nil
+}
+
+func (s *search) isSlow(cost float64) bool {
+	return len(s.finalists) > 0 && cost > slowBy*s.finalists[0].cost
+}
+
+// rank adds an entrant, and records those that are out of the final.
+func (s *search) rank(e *entrant) {
+	s.finalists = append(s.finalists, e)
+	s.sort()
+	for last := len(s.finalists) - 1; last >= mostFinalists || s.isSlow(s.finalists[last].cost); last-- {
+		s.record(s.finalists[last])
+		s.finalists = s.finalists[:last]
+	}
+}
+
+func (s *search) sort() {
+	slices.SortStableFunc(s.finalists, func(a, b *entrant) int { return cmp.Compare(a.cost, b.cost) })
+}
+
+// upTo says yes n times.
+func upTo(n int) func() bool {
+	return func() bool {
+		n--
+		return n >= 0
+	}
+}
+
+func (s *search) screen(e *entrant) (err error) {
+	j := e.job.job
+	if !s.device.Properties().HasClock {
+		e.metrics, err = count(j, upTo(1))
+		t := j.traffic
+		e.runs, e.cost = 1, float64(t.LoadRequests+t.LoadSectors+t.StoreRequests+t.StoreSectors+t.SharedLoadConflicts+t.SharedStoreConflicts)
+		return err
+	}
+	return withClock(j, func(c clock) error {
+		err := c.vet(j)
+		for _, runs := range []int{firstRuns, screenRuns} {
+			if err == nil && (e.runs == 0 || !s.isSlow(e.cost)) {
+				_, err = take(c, j, upTo(runs))
+				e.score(c)
+			}
+		}
+		return err
+	})
+}
+
+func (e *entrant) score(c clock) {
+	e.runs, e.cost = len(e.job.samples), timing.Summarize(e.job.samples, c.fullSpeed()).Median
+	if e.metrics = noTime(); harness.Profiler() == "" {
+		e.metrics = e.job.metrics(e.cost)
+	}
+}
+
+// confirm times the finalists afresh and in turns, since the best of many noisy figures is partly luck.
+func (s *search) confirm() (err error) {
+	if len(s.finalists) == 1 || !s.device.Properties().HasClock || harness.Profiler() != "" {
+		return nil
+	}
+	s.progress("is confirming the best %d", len(s.finalists))
+	for _, e := range s.finalists {
+		config, args := s.Launch(e.Candidate)
+		if e.job, err = newLaunchJob(s.b, e.kernel, config, args); err != nil {
+			return err
+		}
+		defer func() { err = e.job.call.Finish(err) }()
+	}
+	return withClock(s.finalists[0].job.job, func(c clock) (err error) {
+		for turn, start := 0, time.Now(); turn < screenRuns || turn < mostTurns && time.Since(start) < finalTime; turn++ {
+			for i := range s.finalists {
+				if err := c.run(s.finalists[(i+turn)%len(s.finalists)].job.job); err != nil {
+					return err
+				}
+			}
+		}
+		err = c.settle()
+		for _, e := range s.finalists {
+			e.score(c)
+		}
+		s.sort()
+		return err
+	})
+}
+
+func (s *search) record(e *entrant) {
+	name := s.b.Name() + "/" + e.String()
+	if procs := runtime.GOMAXPROCS(0); procs > 1 {
+		name += fmt.Sprint("-", procs)
+	}
+	fmt.Fprintf(&s.lines, "%s\t%v\n", name, testing.BenchmarkResult{N: e.runs, Extra: e.metrics})
+}
+
+func (s *search) announce() {
+	winner, lead := s.finalists[0], ""
+	if len(s.finalists) > 1 && winner.cost > 0 {
+		lead = fmt.Sprintf(", %.1f%% ahead of %v", 100*(s.finalists[1].cost/winner.cost-1), s.finalists[1].Candidate)
+	}
+	if !s.device.Properties().HasClock {
+		lead += ", by memory traffic alone"
+	}
+	s.progress("picks %v out of %d%s", winner.Candidate, s.total, lead)
+}

@@ -1,0 +1,68 @@
+package harness
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/peek"
+)
+
+var namedDevice atomic.Value
+
+// NameDevice prints a benchmark's configuration lines whenever the device changes.
+func NameDevice(d *gpu.Device) error {
+	p := d.Properties()
+	tracer, err := Tracer(d)
+	if err != nil {
+		return err
+	}
+	earlier := namedDevice.Swap(p.Name)
+	if earlier == p.Name {
+		return nil
+	}
+	fmt.Println("gpu:", p.Name)
+	switch {
+	case tracer != nil:
+		fmt.Println("timer: cupti")
+	case p.HasClock && Profiler() == "":
+		fmt.Println("timer: events")
+	case earlier != nil:
+		fmt.Println("timer:")
+	}
+	return nil
+}
+
+var tracers sync.Map // by device, of func() (backend.Tracer, error)
+
+// Tracer returns what gives device time from CUPTI, or nil if events must do.
+func Tracer(d *gpu.Device) (backend.Tracer, error) {
+	type choice = func() (backend.Tracer, error)
+	get, _ := tracers.LoadOrStore(d.Properties().Spec, sync.OnceValues(func() (backend.Tracer, error) { return chooseTracer(d) }))
+	return get.(choice)()
+}
+
+func chooseTracer(d *gpu.Device) (backend.Tracer, error) {
+	asked := os.Getenv("WARPTEST_TIMER")
+	if asked != "" && asked != "auto" && asked != "cupti" && asked != "events" {
+		return nil, fmt.Errorf("WARPTEST_TIMER=%s is no timer; use auto, cupti or events", asked)
+	}
+	tracer, ok := peek.Backend(d).(backend.Tracer)
+	// CUPTI serves one client, which a profiler would be.
+	if !ok || asked == "events" || Profiler() != "" {
+		return nil, nil
+	}
+	err := tracer.StartTracing()
+	if err == nil {
+		return tracer, tracer.StopTracing()
+	}
+	if asked == "cupti" {
+		return nil, errors.Join(errors.New("WARPTEST_TIMER=cupti cannot be met"), err)
+	}
+	fmt.Println("warptest times with events, which add a few microseconds, because", err)
+	return nil, nil
+}

@@ -1,0 +1,95 @@
+package harness
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/warptest/warptest/internal/layout"
+	"github.com/warptest/warptest/internal/pattern"
+	"github.com/warptest/warptest/internal/source"
+)
+
+// Recheck follows Run and any number of timed runs. Unless varies, it requires that the last of
+// them gave Run's outputs, and so does one more on poisoned outputs: a kernel
+// that has stopped working would leave the right ones in place.
+func (c *Call) Recheck(prepare func() error, varies bool) error {
+	compare := func(which string) (err error) {
+		for _, s := range c.slices {
+			if err == nil && s.isOutput() && !varies {
+				err = s.changed(which)
+			}
+		}
+		return err
+	}
+	for _, s := range c.slices {
+		if s.isOutput() {
+			if err := s.fetch(); err != nil {
+				return err
+			}
+		}
+	}
+	if err := cmp.Or(compare("the last timed run"), prepare(), c.Stream.Sync()); err != nil {
+		return err
+	}
+	err := c.round(0, c.Once)
+	c.Stream.Output()
+	if err = cmp.Or(err, compare("a run after the timing")); err != nil {
+		return err
+	}
+	for _, s := range c.slices {
+		if err = errors.Join(err, c.blameKernel(s.modified())); s.isOutput() {
+			copy(s.host(), s.after)
+		}
+	}
+	return err
+}
+
+// changed allows floats the rounding that another order of atomic additions gives.
+func (s *staged) changed(which string) error {
+	const allowed = 1e-3 // of the largest
+	first := s.host()
+	if bytes.Equal(first, s.after) {
+		return nil
+	}
+	var indices []int
+	scalars, size := layout.Scalars(s.slice.Type().Elem()), s.elementSize()
+	largest := make([]float64, len(scalars))
+	for i := range s.slice.Len() {
+		for k, scalar := range scalars {
+			if value := math.Abs(floatAt(first[i*size:], scalar)); value < math.Inf(1) {
+				largest[k] = max(largest[k], value)
+			}
+		}
+	}
+	for i := range s.slice.Len() {
+		for k, scalar := range scalars {
+			a, b := first[i*size:], s.after[i*size:]
+			isClose := math.Abs(floatAt(a, scalar)-floatAt(b, scalar)) <= allowed*largest[k]
+			if !isClose && !bytes.Equal(a[scalar.Offset:][:scalar.Size], b[scalar.Offset:][:scalar.Size]) {
+				indices = append(indices, i)
+				break
+			}
+		}
+	}
+	if len(indices) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s gave another output than the first run, so the runs did not all do the same work\n    %s: %s\n"+
+		"    fix: pass what the kernel updates as gputest.InOut, or reset it with gpubench.Prepare; if this is meant, pass gpubench.OutputVaries()",
+		which, s.label, pattern.Describe(indices, s.slice.Len(), 0))
+}
+
+// floatAt is NaN for an integer.
+func floatAt(element []byte, scalar source.Field) float64 {
+	switch {
+	case !scalar.IsFloat:
+		return math.NaN()
+	case scalar.Size == 4:
+		return float64(math.Float32frombits(binary.NativeEndian.Uint32(element[scalar.Offset:])))
+	}
+	return math.Float64frombits(binary.NativeEndian.Uint64(element[scalar.Offset:]))
+}

@@ -1,0 +1,23 @@
+// Package peek gives warptest's own helpers what package gpu keeps from its users.
+// Package gpu sets the functions.
+package peek
+
+import "github.com/warptest/warptest/internal/backend"
+
+// Backend returns what is behind a *gpu.Device, to ask it for a capability.
+var Backend func(device any) backend.Device
+
+// A Tally counts what package gpu has queued so far, as seen from one stream.
+type Tally struct {
+	// Own and Others are the launches, copies, fills and replays on it and on the device's other streams.
+	Own, Others int64
+	// OthersPending is how many of the others' have not been waited for.
+	OthersPending int64
+	// Waits counts the events that it has been told to wait for.
+	Waits int64
+	// Exposed is whether its handle has been given out, so that other code may have queued more.
+	Exposed bool
+}
+
+// TallyOf takes a *gpu.Stream.
+var TallyOf func(stream any) Tally
