@@ -1,12 +1,17 @@
-# BENCH picks benchmarks, as go test's -bench does.
+# BENCH picks benchmarks, as go test's -bench does, and RUN picks tests, as its -run does.
 BENCH ?= .
-export BENCH
+RUN ?= .
+export BENCH RUN
 
-.PHONY: compare test test-full toolkit nsys ncu build/warptest
+.PHONY: compare test test-full tune toolkit nsys ncu sanitize report setup build/warptest
 
-# Runs the benchmarks and prints their tables. The raw results go to build/compare.txt.
+# The raw results go to build/results.txt.
 compare: setup
-	@scripts/compare.sh
+	@WARPTEST_NVCC=$$(build/warptest nvcc 2>/dev/null) \
+	  build/warptest compare ./benchmarks -bench "$$BENCH" -benchtime 20ms -time 3m -save build
+	@[ "$$(build/warptest device)" != sim ] || printf '\n%s\n%s\n' \
+	  "These are exact counts of memory traffic from the simulator, which cannot tell time. Memory, Graph, Launch," \
+	  "Timer and the cub, cublas, memcpy and host variants need a GPU; docs/catalog.md has them from an H100."
 
 test: setup
 	go test ./...
@@ -15,15 +20,26 @@ test: setup
 test-full: setup
 	go test ./kernels/... -warptest.full
 
+# Searches for the fast kernels' constants on this card.
+tune: setup
+	go test ./benchmarks -run '^$$' -bench '^BenchmarkTune$$' -benchtime 20ms -tune
+
 nsys ncu: setup
-	@scripts/$@.sh ./benchmarks -bench "$$BENCH"
+	@scripts/$@.sh ./benchmarks -bench "$$BENCH" -o build/$@
+
+sanitize: setup
+	@scripts/sanitize.sh ./kernels/... -run "$$RUN"
+
+# From whatever the targets above have left in build.
+report: build/warptest
+	@[ -f build/results.txt ] || $(MAKE) --no-print-directory compare
+	@build/warptest report -o build/report.html build/results.txt $(wildcard build/*.nsys-rep build/*.ncu-rep)
 
 # Installs nvcc from conda-forge.
 toolkit:
 	@scripts/toolkit.sh
 
 # A GPU needs nvcc; the simulator needs nothing more.
-.PHONY: setup
 setup: build/warptest
 	@device=$$(build/warptest device) && \
 	  if [ "$$device" != sim ] && ! build/warptest nvcc >/dev/null 2>&1; then scripts/toolkit.sh; fi

@@ -91,12 +91,15 @@ type summation struct {
 	data  *gpu.Buffer[int32]
 	total *gpu.Buffer[int64]
 	want  int64
+	// tallyWords are the fast kernel's, which it must leave as it finds them.
+	tallyWords *gpu.Buffer[uint64]
 }
 
 func newSummation(tb testing.TB, n int) *summation {
 	w := newWorkshop(tb)
 	p := &summation{workshop: w, n: n, data: alloc[int32](tb, w, n), total: alloc[int64](tb, w, 1)}
-	p.want = w.tally(tb, "fillInts", p.data, n)
+	p.want, p.tallyWords = w.tally(tb, "fillInts", p.data, n), alloc[uint64](tb, w, 2)
+	require.NoError(tb, p.tallyWords.Upload(make([]uint64, 2)))
 	return p
 }
 

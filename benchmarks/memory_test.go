@@ -22,19 +22,27 @@ import (
 // fall. ns/op is the round trip. Allocating is paid once, so it is reported beside it.
 func BenchmarkMemory(b *testing.B) {
 	needsClock(b)
-	t := newHostTransposition(b, referenceShape(b))
+	s := referenceShape(b)
+	in := gputest.Random[float32](b, s.elements())
+	want := transpose.Reference(in, s.rows, s.columns)
+	check := func(b *testing.B, got []float32) {
+		gputest.Close(b, want, got, gputest.Exact(), gputest.Columns(s.rows))
+	}
 	// Without red zones, whose painting would count as allocating.
 	d, err := gpu.Open(gputest.Device(b).Properties().Spec)
 	require.NoError(b, err)
 	defer func() { require.NoError(b, d.Close()) }()
 
-	for _, kernel := range []transpose.Variant{transpose.Naive, transpose.Tiled} {
+	for _, kernel := range []transpose.Variant{transpose.Naive, transpose.Tiled, transpose.Fast} {
 		transposer, err := transpose.Load(d, kernel)
 		require.NoError(b, err)
 		for _, strategy := range memory.Strategies {
-			b.Run(fmt.Sprintf("shape=%v/kernel=%s/%s", t.shape, kernel, variantName(strategy)), func(b *testing.B) {
+			if kernel == transpose.Fast && strategy != memory.Malloc {
+				continue
+			}
+			b.Run(fmt.Sprintf("shape=%v/kernel=%s/%s", s, kernel, variantName(strategy)), func(b *testing.B) {
 				start := time.Now()
-				trip, err := memory.Allocate(strategy, transposer, t.rows, t.columns)
+				trip, err := memory.Allocate(strategy, transposer, s.rows, s.columns)
 				allocating := time.Since(start)
 				require.NoError(b, err)
 				defer trip.Free()
@@ -43,13 +51,29 @@ func BenchmarkMemory(b *testing.B) {
 					return cmp.Or(trip.Upload(s), done("upload"), trip.Transpose(s), done("kernel"), trip.Download(s), done("download"))
 				}, gpubench.Prepare(func(*gpu.Stream) error {
 					// Writing both arrays brings their pages to the host.
-					copy(trip.In, t.in)
+					copy(trip.In, in)
 					clear(trip.Out)
 					return nil
 				}))
-				t.check(b, trip.Out)
+				check(b, trip.Out)
 				b.ReportMetric(float64(allocating), "allocate-ns/op")
 			})
 		}
 	}
+	b.Run(fmt.Sprintf("shape=%v/kernel=fast/variant=pipelined", s), func(b *testing.B) {
+		start := time.Now()
+		pipeline, err := transpose.NewPipeline(d)
+		allocating := time.Since(start)
+		require.NoError(b, err)
+		defer pipeline.Close()
+
+		got := make([]float32, len(in))
+		gpubench.Run(b, d, func(*gpu.Stream) error { return pipeline.Transpose(got, in, s.rows, s.columns) },
+			gpubench.HostClock(), gpubench.Prepare(func(*gpu.Stream) error {
+				clear(got)
+				return nil
+			}))
+		check(b, got)
+		b.ReportMetric(float64(allocating), "allocate-ns/op")
+	})
 }

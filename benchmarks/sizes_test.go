@@ -1,9 +1,13 @@
 package benchmarks
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
+	"github.com/warptest/warptest/benchmarks/peers"
 	"github.com/warptest/warptest/gpu/gputest"
 )
 
@@ -15,11 +19,33 @@ func sized[T any](b *testing.B, full, small T) T {
 	return small
 }
 
+// ladderSizes are where the teaching kernels run too. At other lengths there is only fast and its peer.
+func ladderSizes(b *testing.B) []int { return sized(b, []int{1 << 20, 1 << 24}, []int{1 << 18}) }
+
+// lengths are every other power of two from 2^10 to 2^30, and some odd numbers between them.
+func lengths(b *testing.B) []int {
+	if !gputest.Device(b).Properties().HasClock {
+		return ladderSizes(b)
+	}
+	return []int{
+		1 << 10, 1 << 12, 1 << 14, 30_011, 1 << 16, 1 << 18, 500_009, 1 << 20, 2_000_003, 1 << 22, 8_000_009,
+		1 << 24, 1 << 26, 100_000_007, 1 << 28, 1 << 30,
+	}
+}
+
 // needsClock skips a comparison that is about time alone.
 func needsClock(b *testing.B) {
 	if !gputest.Device(b).Properties().HasClock {
 		b.Skip("this comparison needs a GPU")
 	}
+}
+
+// needsPeer skips, with the reason, where NVIDIA's library cannot be had.
+func needsPeer(tb testing.TB, err error) {
+	if errors.Is(err, peers.ErrUnavailable) {
+		tb.Skip(err)
+	}
+	require.NoError(tb, err)
 }
 
 func variantName[V ~string](variant V) string { return "variant=" + string(variant) }

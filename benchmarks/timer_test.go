@@ -4,39 +4,29 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/stretchr/testify/require"
-
 	"github.com/warptest/warptest/gpu/gpubench"
-	"github.com/warptest/warptest/gpu/gputest"
 	"github.com/warptest/warptest/kernels/vector"
 )
 
-// "Launches are asynchronous": one kernel, by three clocks.
+// "Launches are asynchronous": one kernel, by four clocks. scripts/timers.sh adds nsys and Triton's.
 func BenchmarkTimer(b *testing.B) {
 	needsClock(b)
 	clocks := []struct {
 		name    string
 		options []any
 	}{
-		{"events", nil},
+		{"cupti", nil},
+		{"events", []any{gpubench.EventClock()}},
 		{"hostSync", []any{gpubench.HostClock()}},
 		{"hostNoSync", []any{gpubench.QueueClock()}},
 	}
-	for _, n := range []int{1 << 10, 1 << 24} {
-		b.Run(fmt.Sprint("n=", n), func(b *testing.B) {
-			x, got := gputest.Random[float32](b, n), make([]float32, n)
-			y := gputest.Random[float32](b, n)
-			want := vector.Reference(make([]float32, n), x, y)
-			for _, clock := range clocks {
-				b.Run(variantName(clock.name), func(b *testing.B) {
-					adder, err := vector.Load(gputest.Device(b), vector.Guarded)
-					require.NoError(b, err)
-					// No GB/s: by two of these clocks it would be nonsense.
-					args := append([]any{x, y, gputest.Out(got), n, gpubench.Bytes(0)}, clock.options...)
-					gpubench.Launch(b, adder.Kernel, adder.Config(n), args...)
-					gputest.Close(b, want, got, gputest.Exact())
-				})
-			}
-		})
+	// By clock first, since changing from CUPTI to another is slow.
+	for _, clock := range clocks {
+		for _, n := range []int{1 << 10, 1 << 18, 1 << 20, 1 << 22, 1 << 24, 1 << 28} {
+			b.Run(fmt.Sprintf("n=%d/%s", n, variantName(clock.name)), func(b *testing.B) {
+				// No GB/s: by two of these clocks it would be nonsense.
+				newAddition(b, n).benchmark(b, vector.Guarded, append(clock.options, gpubench.Bytes(0))...)
+			})
+		}
 	}
 }

@@ -3,61 +3,77 @@ package benchmarks
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/warptest/warptest/benchmarks/peers"
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/gpu/gpubench"
 	"github.com/warptest/warptest/gpu/gputest"
 	"github.com/warptest/warptest/kernels/vector"
 )
 
-// Where does the GPU overtake the host, with and without copies?
+// Does fast keep up with CUB? And where does the GPU overtake the host, with and without copies?
 func BenchmarkVectorAdd(b *testing.B) {
-	for _, n := range sized(b, []int{1 << 10, 1 << 14, 1 << 17, 1 << 20, 1 << 24}, []int{1 << 18}) {
+	for _, n := range lengths(b) {
 		b.Run(fmt.Sprint("n=", n), func(b *testing.B) {
-			x, y, got := gputest.Random[float32](b, n), gputest.Random[float32](b, n), make([]float32, n)
-			want := vector.Reference(make([]float32, n), x, y)
-			run := func(name string, benchmark func(*testing.B)) {
-				b.Run(name, func(b *testing.B) {
-					clear(got)
-					benchmark(b)
-					gputest.Close(b, want, got, gputest.Exact())
-				})
-			}
-
+			p := newAddition(b, n)
+			withAll := slices.Contains(ladderSizes(b), n) || n == 1<<10 || n == 1<<14
 			for _, variant := range vector.Variants {
-				run(variantName(variant), func(b *testing.B) {
-					adder, err := vector.Load(gputest.Device(b), variant)
-					require.NoError(b, err)
-					gpubench.Launch(b, adder.Kernel, adder.Config(n), x, y, gputest.Out(got), n)
-				})
-			}
-			run("variant=withCopies", func(b *testing.B) { addWithCopies(b, got, x, y) })
-			run("variant=host", func(b *testing.B) {
-				needsClock(b)
-				for b.Loop() {
-					vector.Reference(got, x, y)
+				if withAll || variant == vector.Fast {
+					b.Run(variantName(variant), func(b *testing.B) { p.benchmark(b, variant, gpubench.FLOPs(n)) })
 				}
+			}
+			b.Run("variant=cub", func(b *testing.B) {
+				add, err := peers.Add(p.device, p.a, p.b, p.c)
+				needsPeer(b, err)
+				gpubench.Run(b, p.device, add, gpubench.Bytes(3*4*n), gpubench.FLOPs(n))
+				p.check(b)
 			})
+			if withAll {
+				b.Run("variant=withCopies", p.fromSlices)
+				b.Run("variant=host", p.onHost)
+			}
 		})
 	}
 }
 
-// addWithCopies is the fast add as a Go program sees it: from slices to a slice.
-func addWithCopies(b *testing.B, sum, x, y []float32) {
+func (p *addition) benchmark(b *testing.B, variant vector.Variant, options ...any) {
+	adder, err := vector.Load(gputest.Device(b), variant)
+	require.NoError(b, err)
+	gpubench.Launch(b, adder.Kernel, adder.Config(p.n), append(options, p.a, p.b, p.c, p.n)...)
+	p.check(b)
+}
+
+// withSlices gives add the inputs as Go slices, and checks the sum that it leaves.
+func (p *addition) withSlices(b *testing.B, add func(sum, x, y []float32)) {
 	needsClock(b)
-	d, n := gputest.Device(b), len(sum)
-	adder, err := vector.Load(d, vector.Fast)
-	require.NoError(b, err)
-	all, err := gpu.Alloc[float32](d, 3*n)
-	require.NoError(b, err)
-	defer all.Free()
-	dx, dy, dSum := all.Slice(0, n), all.Slice(n, 2*n), all.Slice(2*n, 3*n)
-	add, err := adder.Kernel.Bind(adder.Config(n), dx, dy, dSum, n)
-	require.NoError(b, err)
-	gpubench.Run(b, d, func(s *gpu.Stream) error {
-		return cmp.Or(dx.Upload(x), dy.Upload(y), s.Start(add), s.Sync(), dSum.Download(sum))
-	}, gpubench.HostClock())
+	sum, x, y := make([]float32, p.n), make([]float32, p.n), make([]float32, p.n)
+	require.NoError(b, cmp.Or(p.a.Download(x), p.b.Download(y)))
+	add(sum, x, y)
+	require.NoError(b, p.c.Upload(sum))
+	p.check(b)
+}
+
+// fromSlices is the fast add as a Go program sees it.
+func (p *addition) fromSlices(b *testing.B) {
+	p.withSlices(b, func(sum, x, y []float32) {
+		adder, err := vector.Load(gputest.Device(b), vector.Fast)
+		require.NoError(b, err)
+		add, err := adder.Kernel.Bind(adder.Config(p.n), p.a, p.b, p.c, p.n)
+		require.NoError(b, err)
+		gpubench.Run(b, p.device, func(s *gpu.Stream) error {
+			return cmp.Or(p.a.Upload(x), p.b.Upload(y), s.Start(add), s.Sync(), p.c.Download(sum))
+		}, gpubench.HostClock())
+	})
+}
+
+func (p *addition) onHost(b *testing.B) {
+	p.withSlices(b, func(sum, x, y []float32) {
+		for b.Loop() {
+			vector.Reference(sum, x, y)
+		}
+	})
 }

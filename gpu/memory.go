@@ -68,19 +68,6 @@ func (d *Device) alloc(kind backend.MemoryKind, elem reflect.Type, count int) (s
 	return s, err
 }
 
-// Stage is [AllocFrom] for a slice whose element type is known only at run time.
-func (d *Device) Stage(slice any) (Memory, error) {
-	value := reflect.ValueOf(slice)
-	if value.Kind() != reflect.Slice {
-		return nil, fmt.Errorf("cannot stage a %T; pass a slice", slice)
-	}
-	s, err := d.stage(value)
-	if err != nil {
-		return nil, err
-	}
-	return &s, nil
-}
-
 func (d *Device) stage(slice reflect.Value) (span, error) {
 	s, err := d.alloc(backend.DeviceMemory, slice.Type().Elem(), slice.Len())
 	if err == nil {

@@ -35,15 +35,18 @@ func withClock(j *job, use func(clock) error) (err error) {
 }
 
 func openClock(j *job) (clock, error) {
+	tracer, err := harness.Tracer(j.device)
+	if err == nil && tracer != nil && j.clock != bestClock {
+		err = tracer.DetachTracer()
+	}
+	if err != nil {
+		return nil, err
+	}
 	// ncu and the sanitizer run one kernel at a time, so nothing would pass the gate.
 	if tool := harness.Profiler(); j.clock.isHost() || tool != "" && tool != attach.Nsys {
 		return hostTimer{}, nil
 	}
 	r, err := rigFor(j.device.Properties())
-	if err != nil {
-		return nil, err
-	}
-	tracer, err := harness.Tracer(j.device)
 	if err != nil {
 		return nil, err
 	}

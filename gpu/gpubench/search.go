@@ -26,9 +26,9 @@ const (
 // A search is one call of Tune.
 type search struct {
 	Tuning
-	b      *testing.B
-	device *gpu.Device
-	total  int
+	b               *testing.B
+	device          *gpu.Device
+	total, rejected int
 	// finalists are the best so far, in order.
 	finalists []*entrant
 	// lines are the results so far.
@@ -47,7 +47,7 @@ type entrant struct {
 
 func (s *search) run(all []Candidate, builds []*build) (*entrant, error) {
 	var firstRejection error
-	reported := time.Now()
+	reasons, reported := map[string]bool{}, time.Now()
 	for i, c := range all {
 		if time.Since(reported) > 2*time.Second {
 			s.progress("is at candidate %d of %d", i+1, len(all))
@@ -59,7 +59,11 @@ func (s *search) run(all []Candidate, builds []*build) (*entrant, error) {
 		}
 		if err != nil {
 			firstRejection = cmp.Or(firstRejection, fmt.Errorf("%v: %w", c, err))
-			s.progress("rejects %v: %.300s", c, gist(err))
+			if reason := gist(err); !reasons[reason] {
+				reasons[reason] = true
+				s.progress("rejects %v: %.300s", c, reason)
+			}
+			s.rejected++
 		}
 	}
 	if len(s.finalists) == 0 {
@@ -205,6 +209,9 @@ func (s *search) announce() {
 	winner, lead := s.finalists[0], ""
 	if len(s.finalists) > 1 && winner.cost > 0 {
 		lead = fmt.Sprintf(", %.1f%% ahead of %v", 100*(s.finalists[1].cost/winner.cost-1), s.finalists[1].Candidate)
+	}
+	if s.rejected > 0 {
+		lead += fmt.Sprintf(", with %d rejected", s.rejected)
 	}
 	if !s.device.Properties().HasClock {
 		lead += ", by memory traffic alone"

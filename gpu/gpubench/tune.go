@@ -18,7 +18,8 @@ type Tuning struct {
 	Params []Param
 	// Where, if given, says which combinations are worth compiling.
 	Where func(Candidate) bool
-	// Launch returns what [Launch] would be given for a candidate.
+	// Launch returns what [Launch] would be given for a candidate. Slices are set up afresh for
+	// each; if the output is a gpu.Buffer, spoil it here, or an earlier result could pass the check.
 	Launch func(Candidate) (config gpu.Config, args []any)
 	// Check asserts that the outputs are right. A failure rejects the candidate and not the benchmark.
 	Check func(testing.TB)
@@ -26,8 +27,8 @@ type Tuning struct {
 
 // Tune finds the fastest candidate that gives the right result, and returns it.
 //
-// It prints a benchmark line for each right candidate, and says why it rejects
-// any other. Slow candidates get only a few runs; the best few are then run in
+// It prints a benchmark line for each right candidate, and each reason for
+// rejecting others once. Slow candidates get only a few runs; the best few are then run in
 // turns. The winner is last measured as the sub-benchmark "variant=tuned".
 // The simulator has no time, so there the winner has the least memory traffic.
 func Tune(b *testing.B, t Tuning) Candidate {

@@ -39,7 +39,7 @@ func BenchmarkTune(b *testing.B) {
 		require.Equal(b, 0, gpubench.Tune(b, tuning).Value("STRIDED"))
 	})
 	b.Run("close", func(b *testing.B) {
-		gpubench.Tune(b, copyTuning(b, blocks, coalesced, gpubench.Template("items", 15, 16)))
+		gpubench.Tune(b, copyTuning(b, blocks, coalesced, gpubench.Template("items", 16), gpubench.Value("twin", 1, 2)))
 	})
 	b.Run("allWrong", func(b *testing.B) { gpubench.Tune(b, copyTuning(b, blocks, coalesced, gpubench.Template("items", 3))) })
 	b.Run("twice", func(b *testing.B) { gpubench.Tune(b, copyTuning(b, blocks, blocks)) })
@@ -64,7 +64,7 @@ func TestTunePicksTheBestRightCandidate(t *testing.T) {
 		`rejects block=256/STRIDED=0/items=3: its result is wrong: \d+ of \d+ elements differ`,
 		`rejects block=256/STRIDED=0/items=5: .*five will not do`,
 		`rejects block=2048/STRIDED=0/items=16: .*launch-config`,
-		`picks block=256/STRIDED=0/items=16 out of 7`,
+		`picks block=256/STRIDED=0/items=16 out of 7, with 5 rejected`,
 		`\nPASS`,
 	} {
 		assert.Regexp(t, want, output)

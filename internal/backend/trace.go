@@ -17,6 +17,8 @@ type Tracer interface {
 	// TakeActivity waits for all the device's work and returns what is new.
 	TakeActivity() ([]Activity, error)
 	StopTracing() error
+	// DetachTracer, after that, takes the rest of its cost off launches: a fifth, on an H100. Starting again is then slow.
+	DetachTracer() error
 }
 
 // An Annotator is a Device that can name spans of time for an attached profiler.

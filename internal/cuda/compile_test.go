@@ -38,6 +38,9 @@ var instances = map[string][]string{
 	"reduceFast":                       {"reduceFast<256, 4>"},
 	"reduceFastFloat":                  {"reduceFastFloat<256, 4>"},
 	"transposeParallelPerElementTiled": {"transposeParallelPerElementTiled<2>", "transposeParallelPerElementTiled<32>"},
+	"transposeVectors":                 {"transposeVectors<64, 64>"},
+	"transposeShifted":                 {"transposeShifted<128, 32, 512>"},
+	"transposeSkinny":                  {"transposeSkinny<true>", "transposeSkinny<false>"},
 	"transposePadded":                  {"transposePadded<2>", "transposePadded<32>"},
 }
 

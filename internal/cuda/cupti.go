@@ -7,6 +7,7 @@ package cuda
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -24,7 +25,10 @@ import (
 var tracedKinds = []uintptr{1, 2, 10}
 
 type cupti struct {
-	enable, disable, flush, resultString *proc
+	enable, disable, flush, finalize, resultString, register, next *proc
+
+	mu       sync.Mutex
+	attached bool
 }
 
 // cuptiPlaces puts the toolkit in use first, since its CUPTI is likeliest to suit the driver.
@@ -49,13 +53,13 @@ func cuptiPlaces() []string {
 var loadCUPTI = sync.OnceValues(func() (*cupti, error) {
 	for _, place := range cuptiPlaces() {
 		if library, err := openLibrary(place); err == nil {
-			return attachCUPTI(place, library)
+			return resolveCUPTI(place, library)
 		}
 	}
 	return nil, errors.New("libcupti is not beside nvcc or on the library path; install the toolkit's cuda-cupti package, or set WARPTEST_CUPTI")
 })
 
-func attachCUPTI(place string, library unsafe.Pointer) (*cupti, error) {
+func resolveCUPTI(place string, library unsafe.Pointer) (*cupti, error) {
 	var err error
 	find := func(name string) *proc {
 		p := exported(library, name)
@@ -64,12 +68,23 @@ func attachCUPTI(place string, library unsafe.Pointer) (*cupti, error) {
 		}
 		return p
 	}
-	c := &cupti{find("cuptiActivityEnable"), find("cuptiActivityDisable"), find("cuptiActivityFlushAll"), find("cuptiGetResultString")}
-	register, next := find("cuptiActivityRegisterCallbacks"), find("cuptiActivityGetNextRecord")
-	if err != nil {
-		return nil, err
+	c := &cupti{
+		enable: find("cuptiActivityEnable"), disable: find("cuptiActivityDisable"), flush: find("cuptiActivityFlushAll"),
+		finalize: find("cuptiFinalize"), resultString: find("cuptiGetResultString"),
+		register: find("cuptiActivityRegisterCallbacks"), next: find("cuptiActivityGetNextRecord"),
 	}
-	return c, c.check(status(C.warptest_cupti_register(C.uintptr_t(register.address), C.uintptr_t(next.address))))
+	return c, err
+}
+
+func (c *cupti) attach() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.attached {
+		return nil
+	}
+	err := c.check(status(C.warptest_cupti_register(C.uintptr_t(c.register.address), C.uintptr_t(c.next.address))))
+	c.attached = err == nil
+	return err
 }
 
 func (c *cupti) check(result status) error {
@@ -84,6 +99,9 @@ func (c *cupti) check(result status) error {
 
 func (d *device) StartTracing() error {
 	c, err := loadCUPTI()
+	if err == nil {
+		err = c.attach()
+	}
 	for i := 0; err == nil && i < len(tracedKinds); i++ {
 		err = c.check(d.call(c.enable, tracedKinds[i]))
 	}
@@ -108,7 +126,7 @@ func (d *device) TakeActivity() ([]backend.Activity, error) {
 	return all, err
 }
 
-// StopTracing takes CUPTI's cost off later launches, and drops the records not taken.
+// StopTracing drops the records not taken.
 func (d *device) StopTracing() error {
 	c, err := loadCUPTI()
 	if err != nil {
@@ -119,4 +137,18 @@ func (d *device) StopTracing() error {
 		err = errors.Join(err, c.check(d.call(c.disable, kind)))
 	}
 	return err
+}
+
+func (d *device) DetachTracer() error {
+	c, err := loadCUPTI()
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.attached {
+		return nil
+	}
+	c.attached = false
+	return cmp.Or(d.call(cuCtxSynchronize).check("wait for the device"), c.check(d.call(c.finalize)))
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/peek"
 )
 
 // A Call is a launch whose slices have been copied to the device, between red zones.
@@ -74,13 +75,16 @@ func (c *Call) stage(index int, value any) (any, error) {
 			return nil, fmt.Errorf("%s and %s are outputs that overlap; pass separate slices, or slices of one gpu.Buffer", earlier.label, s.label)
 		}
 	}
-	var err error
-	if s.memory, err = c.Device.Stage(arg.slice.Interface()); err != nil {
+	memory, err := peek.Alloc(c.Device, arg.slice.Type().Elem(), arg.slice.Len())
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.label, err)
 	}
-	s.buffer = s.memory.Bytes()
-	c.slices = append(c.slices, s)
-	return s.memory, nil
+	s.memory = memory.(gpu.Memory)
+	s.buffer, c.slices = s.memory.Bytes(), append(c.slices, s)
+	if s.role == Out || s.role == Scratch {
+		return s.memory, nil
+	}
+	return s.memory, s.buffer.Upload(s.host())
 }
 
 // Bytes is the size of the inputs, outputs and buffers, with an array updated in place counted twice.

@@ -2,10 +2,17 @@
 // Package gpu sets the functions.
 package peek
 
-import "github.com/warptest/warptest/internal/backend"
+import (
+	"reflect"
+
+	"github.com/warptest/warptest/internal/backend"
+)
 
 // Backend returns what is behind a *gpu.Device, to ask it for a capability.
 var Backend func(device any) backend.Device
+
+// Alloc is gpu.Alloc for an element type that is known only at run time. It returns a gpu.Memory.
+var Alloc func(device any, elem reflect.Type, n int) (any, error)
 
 // A Tally counts what package gpu has queued so far, as seen from one stream.
 type Tally struct {

@@ -85,7 +85,8 @@ func catalogLaunches(t *testing.T) (launches []countedLaunch) {
 		for _, variant := range []transpose.Variant{transpose.Naive, transpose.Tiled, transpose.Padded} {
 			transposer, err := transpose.Load(d, variant)
 			require.NoError(t, err)
-			add("transpose", variant, transposer.Kernel, transposer.Config(rows, columns), a, out, rows, columns)
+			kernel, config := transposer.Plan(rows, columns)
+			add("transpose", variant, kernel, config, a, out, rows, columns)
 		}
 		for _, variant := range reduce.Ladder {
 			step, err := reduce.Load(d, variant)

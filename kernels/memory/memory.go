@@ -51,10 +51,11 @@ func Allocate(strategy Strategy, t *transpose.Transposer, rows, columns int) (*T
 	if rows < 0 || columns < 0 {
 		return nil, fmt.Errorf("a matrix cannot have %d rows of %d; check the shape", rows, columns)
 	}
+	kernel, config := t.Plan(rows, columns)
 	var err error
 	pair := func(alloc func(*gpu.Device, int) (*gpu.Buffer[float32], error)) (in, out *gpu.Buffer[float32]) {
-		in, inErr := alloc(t.Kernel.Device(), n)
-		out, outErr := alloc(t.Kernel.Device(), n)
+		in, inErr := alloc(kernel.Device(), n)
+		out, outErr := alloc(kernel.Device(), n)
 		err = cmp.Or(err, inErr, outErr)
 		return in, out
 	}
@@ -71,7 +72,7 @@ func Allocate(strategy Strategy, t *transpose.Transposer, rows, columns int) (*T
 		return nil, catalog.UnknownVariant(strategy, Strategies)
 	}
 	if err == nil {
-		trip.launch, err = t.Kernel.Bind(t.Config(rows, columns), trip.in, trip.out, rows, columns)
+		trip.launch, err = kernel.Bind(config, trip.in, trip.out, rows, columns)
 	}
 	if err != nil {
 		return nil, errors.Join(err, trip.Free())
@@ -119,11 +120,4 @@ func (t *Trip) Download(s *gpu.Stream) (err error) {
 }
 
 // Free frees the memory.
-func (t *Trip) Free() (err error) {
-	for _, b := range []*gpu.Buffer[float32]{t.in, t.out, t.hostIn, t.hostOut} {
-		if b != nil {
-			err = errors.Join(err, b.Free())
-		}
-	}
-	return err
-}
+func (t *Trip) Free() error { return catalog.Free(t.in, t.out, t.hostIn, t.hostOut) }

@@ -100,13 +100,24 @@ func TestFastAtAnySizeAndOffset(t *testing.T) {
 			require.NoError(t, err)
 			defer data.Free()
 			for offset := range 4 {
-				config, total, finished := fast.Config(n), make([]int64, 1), []uint32{0}
-				gputest.Launch(t, fast.Kernel, config, data.Slice(offset, offset+n), n,
-					gputest.Out(total), gputest.Scratch[int64](config.Grid.X), gputest.InOut(finished))
+				total, tally := make([]int64, 1), make([]uint64, 2)
+				gputest.Launch(t, fast.Kernel, fast.Config(n), data.Slice(offset, offset+n), n, gputest.Out(total), gputest.InOut(tally))
 				assert.Equal(t, reduce.Reference(values[offset:][:n]), total[0], "offset %d", offset)
-				assert.Zero(t, finished[0], "the counter is ready for the next launch")
+				assert.Equal(t, []uint64{0, 0}, tally, "the tally is ready for the next launch")
 			}
 		})
+	}
+}
+
+func TestFastWithFewerBlocksThanItsData(t *testing.T) {
+	fast, err := reduce.LoadFast(gputest.Device(t))
+	require.NoError(t, err)
+	for _, value := range []int32{math.MinInt32, -1, math.MaxInt32} {
+		const n = 50001
+		config, total := fast.Config(n), make([]int64, 1)
+		config.Grid.X = 3
+		gputest.Launch(t, fast.Kernel, config, slices.Repeat([]int32{value}, n), n, gputest.Out(total), gputest.InOut(make([]uint64, 2)))
+		assert.Equal(t, n*int64(value), total[0])
 	}
 }
 

@@ -1,33 +1,145 @@
-// A padded 64 x 64 tile on 512 threads. Each thread has all eight of its loads in flight before its
-// first store, and consecutive blocks walk along the output's rows.
+// A transpose for each class of shape. All keep every load of a tile in flight before the first
+// store. In the tiled ones, consecutive blocks walk along the output's rows, and rows of blocks
+// past the limit of a grid's Y go on in Z.
 
-constexpr unsigned kTile = 64, kThreads = 512, kRowsAtOnce = kThreads / kTile,
-                   kPerThread = kTile / kRowsAtOnce;
+__device__ size_t blockRow() { return size_t(blockIdx.z) * gridDim.y + blockIdx.y; }
 
-__global__ void __launch_bounds__(kThreads)
-    transposeFast(const float* __restrict__ in, float* __restrict__ out, size_t rows,
-                  size_t columns) {
-  __shared__ float tile[kTile][kTile + 1];
-  size_t top = size_t(blockIdx.x) * kTile,
-         left = (size_t(blockIdx.z) * gridDim.y + blockIdx.y) * kTile;
-  if (top >= rows || left >= columns) return;
-  unsigned height = min(rows - top, size_t(kTile)), width = min(columns - left, size_t(kTile));
-  unsigned x = threadIdx.x % kTile, y = threadIdx.x / kTile;
-  in += top * columns + left;
-  out += left * rows + top;
+__device__ float4 loadFour(const float* from, bool aligned) {
+  return aligned ? *reinterpret_cast<const float4*>(from)
+                 : make_float4(from[0], from[1], from[2], from[3]);
+}
 
-  float values[kPerThread];
+__device__ void storeFour(float* to, float4 v, bool aligned) {
+  if (aligned) {
+    *reinterpret_cast<float4*>(to) = v;
+  } else {
+    to[0] = v.x, to[1] = v.y, to[2] = v.z, to[3] = v.w;
+  }
+}
+
+// For sides that are multiples of 4. A thread turns a 4 x 4 patch over in its registers, so every
+// access is 16 bytes. A swizzle spreads the tile's columns over the banks.
+template <unsigned kRows, unsigned kColumns>
+__global__ void __launch_bounds__(kRows* kColumns / 16)
+    transposeVectors(const float* __restrict__ in, float* __restrict__ out, size_t rows,
+                     size_t columns) {
+  constexpr unsigned kThreads = kRows * kColumns / 16, kBankGroups = 8;
+  __shared__ float4 tile[kColumns][kRows / 4];
+  size_t top = size_t(blockIdx.x) * kRows, left = blockRow() * kColumns;
+  bool aligned = (size_t(in) | size_t(out)) % sizeof(float4) == 0;
+
+  unsigned x = threadIdx.x % (kColumns / 4), y = threadIdx.x / (kColumns / 4);
+  if (top + 4 * y < rows && left + 4 * x < columns) {
+    const float* patch = in + (top + 4 * y) * columns + left + 4 * x;
+    float4 a = loadFour(patch, aligned), b = loadFour(patch + columns, aligned),
+           c = loadFour(patch + 2 * columns, aligned), d = loadFour(patch + 3 * columns, aligned);
+    y ^= x % kBankGroups;
+    tile[4 * x][y] = make_float4(a.x, b.x, c.x, d.x);
+    tile[4 * x + 1][y] = make_float4(a.y, b.y, c.y, d.y);
+    tile[4 * x + 2][y] = make_float4(a.z, b.z, c.z, d.z);
+    tile[4 * x + 3][y] = make_float4(a.w, b.w, c.w, d.w);
+  }
+  __syncthreads();
+  y = threadIdx.x % (kRows / 4);
 #pragma unroll
-  for (unsigned i = 0; i < kPerThread; i++) {
+  for (unsigned i = 0; i < 4; i++) {
+    unsigned column = (threadIdx.x + i * kThreads) / (kRows / 4);
+    if (top + 4 * y < rows && left + column < columns) {
+      storeFour(out + (left + column) * rows + top + 4 * y,
+                tile[column][y ^ (column / 4 % kBankGroups)], aligned);
+    }
+  }
+}
+
+// Has L2 fetch the whole 256 bytes around the word, which a neighbouring block will want.
+__device__ float loadWithNeighbours(const float* from) {
+#if __CUDA_ARCH__ >= 800 && !defined(__WARPTEST_SIM__)
+  float value;
+  asm volatile("ld.global.nc.L2::256B.f32 %0, [%1];" : "=f"(value) : "l"(from));
+  return value;
+#else
+  return *from;
+#endif
+}
+
+constexpr unsigned kSectorFloats = 8;
+
+// For any sides. Writing part of a 32-byte sector is slow, so each row of the output is cut where a
+// sector starts, up to 7 elements before the tile does. The tile has 8 more rows on top for that,
+// and the grid must cover as many more.
+template <unsigned kRows, unsigned kColumns, unsigned kThreads>
+__global__ void __launch_bounds__(kThreads)
+    transposeShifted(const float* __restrict__ in, float* __restrict__ out, size_t rows,
+                     size_t columns) {
+  constexpr unsigned kTall = kRows + kSectorFloats, kRowsAtOnce = kThreads / kColumns,
+                     kLoads = (kTall + kRowsAtOnce - 1) / kRowsAtOnce,
+                     kColumnsAtOnce = kThreads / kRows;
+  __shared__ float tile[kLoads * kRowsAtOnce][kColumns + 1];
+  // Rows above the first wrap around, and so count as past the last.
+  size_t top = size_t(blockIdx.x) * kRows - kSectorFloats, left = blockRow() * kColumns;
+
+  unsigned x = threadIdx.x % kColumns, y = threadIdx.x / kColumns;
+  float values[kLoads];
+#pragma unroll
+  for (unsigned i = 0; i < kLoads; i++) {
     unsigned row = y + i * kRowsAtOnce;
-    values[i] = row < height && x < width ? in[row * columns + x] : 0;
+    bool exists = row < kTall && top + row < rows && left + x < columns;
+    values[i] = exists ? loadWithNeighbours(&in[(top + row) * columns + left + x]) : 0;
   }
 #pragma unroll
-  for (unsigned i = 0; i < kPerThread; i++) tile[y + i * kRowsAtOnce][x] = values[i];
+  for (unsigned i = 0; i < kLoads; i++) tile[y + i * kRowsAtOnce][x] = values[i];
   __syncthreads();
 #pragma unroll
-  for (unsigned i = 0; i < kPerThread; i++) {
-    unsigned column = y + i * kRowsAtOnce;
-    if (column < width && x < height) out[column * rows + x] = tile[x][column];
+  for (unsigned i = 0; i < kColumns / kColumnsAtOnce; i++) {
+    unsigned column = threadIdx.x / kRows + i * kColumnsAtOnce;
+    size_t start = (left + column) * rows;
+    unsigned shift = (size_t(out) / sizeof(float) + start) % kSectorFloats;
+    unsigned row = threadIdx.x % kRows + kSectorFloats - shift;
+    if (left + column < columns && top + row < rows) out[start + (top + row)] = tile[row][column];
+  }
+}
+
+constexpr unsigned kStripThreads = 512, kStripLoads = 8, kStrip = kStripThreads * kStripLoads;
+
+// For a short side of at most 64, where a square tile would be mostly empty. A block takes a strip
+// across the short side, as long as the largest power of two that fits in kStrip elements. On one
+// side of the transpose that is one run of memory, and on the other a few.
+template <bool kFewRows>
+__global__ void __launch_bounds__(kStripThreads)
+    transposeSkinny(const float* __restrict__ in, float* __restrict__ out, size_t rows,
+                    size_t columns) {
+  __shared__ float strip[kStrip + kStrip / 32];
+  unsigned breadth = kFewRows ? rows : columns, log_length = __clz(breadth - 1) - __clz(kStrip - 1);
+  size_t long_side = kFewRows ? columns : rows, start = size_t(blockIdx.x) << log_length;
+  unsigned length = min(long_side - start, size_t(1) << log_length);
+
+  struct Place {
+    bool exists;
+    size_t global;
+    unsigned shared;
+  };
+  auto place = [&](unsigned i, bool in_one_run) {
+    unsigned k = threadIdx.x + i * kStripThreads;
+    if (in_one_run) return Place{k < length * breadth, start * breadth + k, k + k / 32};
+    unsigned across = k >> log_length, along = k - (across << log_length);
+    k = along * breadth + across;
+    return Place{across < breadth && along < length, across * long_side + start + along,
+                 k + k / 32};
+  };
+
+  float values[kStripLoads];
+#pragma unroll
+  for (unsigned i = 0; i < kStripLoads; i++) {
+    Place from = place(i, !kFewRows);
+    values[i] = from.exists ? in[from.global] : 0;
+  }
+#pragma unroll
+  for (unsigned i = 0; i < kStripLoads; i++) {
+    if (Place from = place(i, !kFewRows); from.exists) strip[from.shared] = values[i];
+  }
+  __syncthreads();
+#pragma unroll
+  for (unsigned i = 0; i < kStripLoads; i++) {
+    if (Place to = place(i, kFewRows); to.exists) out[to.global] = strip[to.shared];
   }
 }

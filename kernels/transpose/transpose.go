@@ -23,24 +23,22 @@ const (
 	Tiled Variant = "tiled"
 	// Padded pads the tile against bank conflicts.
 	Padded Variant = "padded"
-	// Fast moves eight elements a thread through a large padded tile.
+	// Fast has a kernel for each class of shape: even, odd and skinny.
 	Fast Variant = "fast"
 )
 
 // Variants lists them all.
 var Variants = []Variant{Naive, Tiled, Padded, Fast}
 
-// A Transposer is a loaded variant. Its Kernel takes (in, out, rows, columns).
+// A Transposer is a loaded variant.
 type Transposer struct {
-	Kernel *gpu.Kernel
-	tile   int
-	block  gpu.Dim3
+	plan func(rows, columns int) (*gpu.Kernel, gpu.Config)
 }
 
 // Load loads a variant. All but Fast get blocks of 16×16.
 func Load(d *gpu.Device, variant Variant) (*Transposer, error) {
 	if variant == Fast {
-		return load(d, "fast.cu", "transposeFast", 64, gpu.Dim3{X: 512})
+		return loadFast(d)
 	}
 	return LoadWithTile(d, variant, 16)
 }
@@ -58,29 +56,37 @@ func LoadWithTile(d *gpu.Device, variant Variant, tile int) (*Transposer, error)
 	if !known {
 		return nil, catalog.UnknownVariant(variant, []Variant{Naive, Tiled, Padded})
 	}
-	return load(d, "ladder.cu", name, tile, gpu.Dim3{X: tile, Y: tile})
-}
-
-func load(d *gpu.Device, file, name string, tile int, block gpu.Dim3) (*Transposer, error) {
-	k, err := catalog.Load(d, sources, file, name)
+	k, err := catalog.Load(d, sources, "ladder.cu", name)
 	if err != nil {
 		return nil, err
 	}
-	return &Transposer{k, tile, block}, nil
+	return &Transposer{func(rows, columns int) (*gpu.Kernel, gpu.Config) {
+		return k, tiles(rows, columns, tile, tile, gpu.Dim3{X: tile, Y: tile})
+	}}, nil
 }
 
-// Config is the launch shape for an input of rows × columns.
-func (t *Transposer) Config(rows, columns int) gpu.Config {
-	return gpu.Config{Grid: catalog.Grid2D(catalog.Blocks(rows, t.tile), catalog.Blocks(columns, t.tile)), Block: t.block}
+func tiles(rows, columns, tileRows, tileColumns int, block gpu.Dim3) gpu.Config {
+	return gpu.Config{Grid: catalog.Grid2D(catalog.Blocks(rows, tileRows), catalog.Blocks(columns, tileColumns)), Block: block}
 }
+
+// Plan is the kernel and the launch shape for an input of rows × columns. The kernel takes (in, out, rows, columns).
+func (t *Transposer) Plan(rows, columns int) (*gpu.Kernel, gpu.Config) { return t.plan(rows, columns) }
 
 // Transpose returns the transpose of a matrix of rows × columns.
 func (t *Transposer) Transpose(in []float32, rows, columns int) ([]float32, error) {
-	if rows < 0 || columns < 0 || len(in) != rows*columns {
-		return nil, fmt.Errorf("%d elements are not %d rows of %d; check the shape", len(in), rows, columns)
+	if err := checkShape(in, rows, columns); err != nil {
+		return nil, err
 	}
-	out, job := make([]float32, len(in)), catalog.NewJob(t.Kernel)
-	return out, job.Run(t.Config(rows, columns), catalog.In(job, in), catalog.Out(job, out), rows, columns)
+	kernel, config := t.Plan(rows, columns)
+	out, job := make([]float32, len(in)), catalog.NewJob(kernel)
+	return out, job.Run(config, catalog.In(job, in), catalog.Out(job, out), rows, columns)
+}
+
+func checkShape(in []float32, rows, columns int) error {
+	if rows < 0 || columns < 0 || len(in) != rows*columns {
+		return fmt.Errorf("%d elements are not %d rows of %d; check the shape", len(in), rows, columns)
+	}
+	return nil
 }
 
 // Reference returns the transpose, computed on the host.

@@ -26,7 +26,8 @@ func checkShapes(t *testing.T, transposer *transpose.Transposer, shapes [][2]int
 		rows, columns := shape[0], shape[1]
 		t.Run(fmt.Sprintf("shape=%dx%d", rows, columns), func(t *testing.T) {
 			in, got := counting(rows*columns), make([]float32, rows*columns)
-			gputest.Launch(t, transposer.Kernel, transposer.Config(rows, columns), in, gputest.Out(got), rows, columns)
+			kernel, config := transposer.Plan(rows, columns)
+			gputest.Launch(t, kernel, config, in, gputest.Out(got), rows, columns)
 			gputest.Close(t, transpose.Reference(in, rows, columns), got, gputest.Exact(), gputest.Columns(rows))
 		})
 	}
@@ -88,7 +89,8 @@ func TestTraffic(t *testing.T) {
 	count := func(variant transpose.Variant) gpu.Traffic {
 		transposer, err := transpose.Load(gputest.Device(t), variant)
 		require.NoError(t, err)
-		return gputest.CountTraffic(t, transposer.Kernel, transposer.Config(side, side),
+		kernel, config := transposer.Plan(side, side)
+		return gputest.CountTraffic(t, kernel, config,
 			counting(side*side), gputest.Out(make([]float32, side*side)), side, side)
 	}
 	coalesced := gpu.Counts{LoadRequests: warps, LoadSectors: 4 * warps, StoreRequests: warps, StoreSectors: 4 * warps}
@@ -100,5 +102,5 @@ func TestTraffic(t *testing.T) {
 
 	fast := count(transpose.Fast)
 	gputest.NoBankConflicts(t, fast)
-	gputest.MaxSectorsPerRequest(t, fast, 4)
+	assert.Equal(t, gpu.Counts{LoadRequests: warps / 4, LoadSectors: 4 * warps, StoreRequests: warps / 4, StoreSectors: 4 * warps}, fast.Counts)
 }

@@ -34,6 +34,16 @@ func Grid2D(x, y int) gpu.Dim3 {
 	return gpu.Dim3{X: x, Y: Blocks(y, z), Z: z}
 }
 
+// Free frees those of the buffers that were allocated.
+func Free[T any](buffers ...*gpu.Buffer[T]) (err error) {
+	for _, b := range buffers {
+		if b != nil {
+			err = errors.Join(err, b.Free())
+		}
+	}
+	return err
+}
+
 // A Job moves slices to the device and back around one launch. It keeps the
 // first error, after which its methods do nothing.
 type Job struct {

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"reflect"
 	"sync/atomic"
 
 	"github.com/warptest/warptest/internal/backend"
@@ -9,6 +10,10 @@ import (
 
 func init() {
 	peek.Backend = func(device any) backend.Device { return device.(*Device).backend }
+	peek.Alloc = func(device any, elem reflect.Type, n int) (any, error) {
+		s, err := device.(*Device).alloc(backend.DeviceMemory, elem, n)
+		return &s, err
+	}
 	peek.TallyOf = func(stream any) peek.Tally { return stream.(*Stream).tally() }
 }
 

@@ -1,0 +1,68 @@
+package benchmarks
+
+import (
+	"flag"
+	"fmt"
+	"testing"
+
+	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/gpu/gpubench"
+)
+
+var retune = flag.Bool("tune", false, "run BenchmarkTune")
+
+// Which constants should the fast kernels have on this card?
+func BenchmarkTune(b *testing.B) {
+	if needsClock(b); !*retune {
+		b.Skip("this search runs only with -tune")
+	}
+	for _, n := range []int{1 << 20, 1 << 24, 1 << 28} {
+		b.Run(fmt.Sprint("kernel=add/n=", n), func(b *testing.B) { newAddition(b, n).tune(b) })
+		b.Run(fmt.Sprint("kernel=sum/n=", n), func(b *testing.B) { newSummation(b, n).tune(b) })
+	}
+	rows, columns := gpubench.Template("rows", 32, 64, 128, 256), gpubench.Template("columns", 32, 64, 128)
+	elements := func(c gpubench.Candidate) int { return c.Int("rows") * c.Int("columns") }
+	for _, s := range []shape{{4096, 4096}, {16384, 16384}} {
+		b.Run(fmt.Sprint("kernel=vectors/shape=", s), func(b *testing.B) {
+			newTransposition(b, s).tune(b, "fast.cu", "transposeVectors", []gpubench.Param{rows, columns},
+				func(c gpubench.Candidate) bool { return elements(c) <= 8192 },
+				func(c gpubench.Candidate) gpu.Config {
+					return gpu.Config{Grid: s.grid(c.Int("rows"), c.Int("columns"), 0), Block: gpu.Dim3{X: elements(c) / 16}}
+				})
+		})
+	}
+	for _, s := range []shape{{3001, 2999}, {10001, 9999}} {
+		b.Run(fmt.Sprint("kernel=shifted/shape=", s), func(b *testing.B) {
+			newTransposition(b, s).tune(b, "fast.cu", "transposeShifted", []gpubench.Param{rows, columns, gpubench.Template("threads", 256, 512, 1024)},
+				func(c gpubench.Candidate) bool { return elements(c) <= 8192 && elements(c) <= 16*c.Int("threads") },
+				func(c gpubench.Candidate) gpu.Config {
+					return gpu.Config{Grid: s.grid(c.Int("rows"), c.Int("columns"), 7), Block: gpu.Dim3{X: c.Int("threads")}}
+				})
+		})
+	}
+}
+
+func (p *addition) tune(b *testing.B) {
+	gpubench.Tune(b, gpubench.Tuning{
+		File: "../kernels/vector/add.cu", Kernel: "vectorAddFast", Check: p.check,
+		Params: []gpubench.Param{gpubench.Blocks(gpu.Dim3{X: 128}, gpu.Dim3{X: 256}, gpu.Dim3{X: 512}, gpu.Dim3{X: 1024})},
+		Launch: func(c gpubench.Candidate) (gpu.Config, []any) {
+			p.spoil(b, p.c)
+			return gpu.Cover(p.n/4, c.Block.X), []any{p.a, p.b, p.c, p.n}
+		},
+	})
+}
+
+func (p *summation) tune(b *testing.B) {
+	gpubench.Tune(b, gpubench.Tuning{
+		File: "../kernels/reduce/fast.cu", Kernel: "reduceFast", Check: p.check,
+		Params: []gpubench.Param{
+			gpubench.Template("block", 128, 256, 512, 1024), gpubench.Template("loads", 1, 2, 4, 8), gpubench.Value("mostBlocks", 1<<9, 1<<12, 1<<15),
+		},
+		Launch: func(c gpubench.Candidate) (gpu.Config, []any) {
+			config := gpu.Cover(p.n/4/c.Int("loads"), c.Int("block"))
+			config.Grid.X = min(config.Grid.X, c.Int("mostBlocks"))
+			return config, p.fastArgs()
+		},
+	})
+}
