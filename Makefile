@@ -33,7 +33,7 @@ sanitize: setup
 # From whatever the targets above have left in build.
 report: build/warptest
 	@[ -f build/results.txt ] || $(MAKE) --no-print-directory compare
-	@build/warptest report -o build/report.html build/results.txt $(wildcard build/*.nsys-rep build/*.ncu-rep)
+	@build/warptest report -o build/report.html $$(ls build/results.txt build/*-rep build/annotations.jsonl 2>/dev/null)
 
 # Installs nvcc from conda-forge.
 toolkit:

@@ -23,7 +23,8 @@ func BenchmarkMatrixAdd(b *testing.B) {
 				adder, err := matrix.Load(gputest.Device(b), variant)
 				require.NoError(b, err)
 				adder.Block = block
-				gpubench.Launch(b, adder.Kernel, adder.Config(s.columns, s.rows), x, y, gputest.Out(got), s.columns, s.rows)
+				gpubench.Launch(b, adder.Kernel, adder.Config(s.columns, s.rows), x, y, gputest.Out(got), s.columns, s.rows,
+					gpubench.FLOPs(s.elements()))
 				gputest.Close(b, want, got, gputest.Exact(), gputest.Columns(s.columns))
 			})
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/warptest/warptest/internal/annotate"
 	"github.com/warptest/warptest/internal/backend"
 	"github.com/warptest/warptest/internal/layout"
 	"github.com/warptest/warptest/internal/source"
@@ -86,6 +87,7 @@ func (m *Module) loadSource(d backend.Device, o loadOptions) error {
 	if err != nil {
 		return err
 	}
+	annotate.Remember(file)
 	m.instantiated = slices.Compact(slices.Sorted(slices.Values(o.kernels)))
 	if m.image, err = d.Compile(file, m.instantiated); err != nil {
 		return err

@@ -58,3 +58,11 @@ func choiceFlag(flags *flag.FlagSet, choice *string, name, usage string, choices
 }
 
 const dirUsage = "the `folder` in which ready binaries run (default the one each lies in)"
+
+// splitPassed separates what [parse] found before a "--" from what came after.
+func splitPassed(args []string) (own, passed []string) {
+	if i := slices.Index(args, "--"); i >= 0 {
+		return args[:i], args[i+1:]
+	}
+	return args, nil
+}

@@ -26,7 +26,10 @@ type command struct {
 
 type action func(ctx context.Context, args []string) error
 
-var commands = []command{compareCommand, gateCommand, devicesCommand, deviceCommand, nvccCommand}
+var commands = []command{
+	compareCommand, gateCommand, nsysCommand, ncuCommand, sanitizeCommand, showCommand, reportCommand,
+	devicesCommand, deviceCommand, nvccCommand,
+}
 
 // A failure gives exit status 1. Its message is empty if the output has said it all.
 type failure struct{ message string }

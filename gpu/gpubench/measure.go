@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/annotate"
 	"github.com/warptest/warptest/internal/harness"
 	"github.com/warptest/warptest/internal/timing"
 )
@@ -34,7 +35,7 @@ func measure(b *testing.B, j *job) (time.Duration, error) {
 	for _, warning := range j.warnings {
 		b.Log("warning:", warning)
 	}
-	return time.Duration(metrics["ns/op"]), err
+	return time.Duration(metrics["ns/op"]), cmp.Or(err, annotate.Add(b.Name(), j.traffic.Lines, nil))
 }
 
 // noTime keeps the testing package from reporting the loop's wall time.

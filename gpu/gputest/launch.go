@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/annotate"
 	"github.com/warptest/warptest/internal/harness"
 )
 
@@ -65,7 +66,7 @@ func CountTraffic(tb testing.TB, k *gpu.Kernel, config gpu.Config, args ...any) 
 	if errors.Is(err, errors.ErrUnsupported) {
 		tb.Fatal("only the simulator counts traffic; call gputest.UseSimulator before gputest.Kernel")
 	}
-	harness.Must(tb, err)
+	harness.Must(tb, errors.Join(err, annotate.Add(tb.Name(), traffic.Lines, nil)))
 	return traffic
 }
 

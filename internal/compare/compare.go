@@ -14,6 +14,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/warptest/warptest/internal/annotate"
 	"github.com/warptest/warptest/internal/gotest"
 	"github.com/warptest/warptest/internal/results"
 	"github.com/warptest/warptest/internal/verdict"
@@ -55,10 +56,8 @@ func Run(ctx context.Context, o Options, out, log io.Writer) error {
 		return err
 	}
 	c := &comparison{Options: o, sides: sides, log: log}
-	if o.Save != "" {
-		if err := os.MkdirAll(o.Save, 0o777); err != nil {
-			return fmt.Errorf("%w; give -save a folder that can be written", err)
-		}
+	if err := c.prepareToSave(); err != nil {
+		return fmt.Errorf("%w; give -save a folder that can be written", err)
 	}
 	err = c.runRounds(ctx)
 	// What has been measured is kept, whatever went wrong.
@@ -193,6 +192,22 @@ func (c *comparison) sets() (sets []*results.Set) {
 		sets = append(sets, s.results)
 	}
 	return sets
+}
+
+// prepareToSave also has the newest side keep the simulator's counts by line, for a report.
+func (c *comparison) prepareToSave() error {
+	if c.Save == "" {
+		return nil
+	}
+	path, err := filepath.Abs(filepath.Join(c.Save, "annotations.jsonl"))
+	if err == nil {
+		err = os.MkdirAll(c.Save, 0o777)
+	}
+	if err == nil {
+		c.sides[len(c.sides)-1].env = []string{annotate.Variable + "=" + path}
+		err = os.RemoveAll(path)
+	}
+	return err
 }
 
 func (c *comparison) save() error {

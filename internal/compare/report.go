@@ -107,7 +107,7 @@ func (c *comparison) groups(rows []*row) (groups []*group) {
 	return groups
 }
 
-// shows leaves out, unless they are asked for, what repeats another table and what is zero throughout.
+// shows leaves out, unless they are asked for, what repeats another table and counts that tell no column from another.
 func (c *comparison) shows(r *row, unit results.Unit) bool {
 	if len(c.Units) > 0 {
 		return slices.ContainsFunc(c.Units, func(asked string) bool {
@@ -115,8 +115,12 @@ func (c *comparison) shows(r *row, unit results.Unit) bool {
 			return tidy == unit.Name
 		})
 	}
-	isZero := !slices.ContainsFunc(r.having(unit.Name), func(c cell) bool { return slices.Max(c.Values[unit.Name]) != 0 })
-	return !isZero && !results.IsLabel(unit.Name) && !strings.HasPrefix(unit.Name, "%") && unit.Name != "registers"
+	var all []float64
+	for _, c := range r.having(unit.Name) {
+		all = append(all, c.Values[unit.Name]...)
+	}
+	isLevel := slices.Min(all) == slices.Max(all) && (all[0] == 0 || unit.Exact && len(all) > 1 && unit != r.units()[0])
+	return !isLevel && !results.IsLabel(unit.Name) && !strings.HasPrefix(unit.Name, "%") && unit.Name != "registers"
 }
 
 // tables repeats the base beside a few columns at a time, to fit a terminal.

@@ -22,6 +22,8 @@ type side struct {
 	binaries []gotest.Binary
 	output   bytes.Buffer
 	results  *results.Set
+	// env is added to the programs' environment.
+	env []string
 }
 
 func newSide(role, name string, binaries []gotest.Binary) *side {
@@ -30,20 +32,20 @@ func newSide(role, name string, binaries []gotest.Binary) *side {
 
 func (s *side) run(ctx context.Context, pattern, benchTime string, progress io.Writer) error {
 	for _, binary := range s.binaries {
-		output := &watcher{progress: progress}
+		output := &gotest.Transcript{Watch: watch(progress)}
 		command := binary.Command(ctx, "run=^$", "bench="+pattern, "benchtime="+benchTime)
-		command.Stdout, command.Stderr = output, output
+		command.Stdout, command.Stderr, command.Env = output, output, append(command.Environ(), s.env...)
 		err := command.Run()
-		s.output.Write(output.text.Bytes())
-		addErr := s.results.Add(output.text.Bytes())
+		s.output.WriteString(output.String())
+		addErr := s.results.Add([]byte(output.String()))
 		var exit *exec.ExitError
 		switch {
 		case ctx.Err() != nil:
 			return errors.New("interrupted")
 		case errors.As(err, &exit) && len(s.results.Failures) > 0:
-			return fmt.Errorf("%w: a benchmark of %s failed:\n%s", ErrWorse, binary.Name, output.withoutResults())
+			return fmt.Errorf("%w: a benchmark of %s failed:\n%s", ErrWorse, binary.Name, withoutResults(output.String()))
 		case err != nil:
-			return fmt.Errorf("%s stopped with %w:\n%s", binary.Name, err, output.withoutResults())
+			return fmt.Errorf("%s stopped with %w:\n%s", binary.Name, err, withoutResults(output.String()))
 		case addErr != nil:
 			return addErr
 		}
@@ -51,37 +53,25 @@ func (s *side) run(ctx context.Context, pattern, benchTime string, progress io.W
 	return nil
 }
 
-// A watcher keeps a run's output, and names each family of benchmarks as its results start to come.
-type watcher struct {
-	progress io.Writer
-	text     bytes.Buffer
-	scanned  int
-	family   string
-}
-
 var family = regexp.MustCompile(`^Benchmark[^/\s-]*`)
 
-func (w *watcher) Write(data []byte) (int, error) {
-	w.text.Write(data)
-	for line := range strings.Lines(string(w.text.Bytes()[w.scanned:])) {
-		if !strings.HasSuffix(line, "\n") {
-			break
-		}
-		w.scanned += len(line)
-		if name := family.FindString(line); name != "" && name != w.family {
-			w.family = name
-			_, _ = fmt.Fprintln(w.progress, "running", name)
+// watch names each family of benchmarks as its results start to come, and passes on warptest's own remarks.
+func watch(progress io.Writer) func(line string) {
+	var current string
+	return func(line string) {
+		if name := family.FindString(line); name != "" && name != current {
+			current = name
+			_, _ = fmt.Fprintln(progress, "running", name)
 		} else if strings.HasPrefix(line, "warptest") {
-			_, _ = fmt.Fprint(w.progress, line)
+			_, _ = fmt.Fprintln(progress, line)
 		}
 	}
-	return len(data), nil
 }
 
 var routine = regexp.MustCompile(`^(Benchmark\S*\s+\d|Unit |(goos|goarch|pkg|cpu): )`)
 
-func (w *watcher) withoutResults() string {
-	return strings.TrimSpace(strings.Join(slices.DeleteFunc(strings.Split(w.text.String(), "\n"), routine.MatchString), "\n"))
+func withoutResults(output string) string {
+	return strings.TrimSpace(strings.Join(slices.DeleteFunc(strings.Split(output, "\n"), routine.MatchString), "\n"))
 }
 
 // patternOf is the -bench pattern that matches just these rows.

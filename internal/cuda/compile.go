@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warptest/warptest/internal/attach"
 	"github.com/warptest/warptest/internal/backend"
 	"github.com/warptest/warptest/internal/source"
 )
@@ -22,9 +23,15 @@ func Compile(file *source.File, kernels []string, major, minor int) (*backend.Im
 	if err != nil {
 		return nil, err
 	}
+	compiled := file
+	if os.Getenv(attach.Variable) == string(attach.Ncu) {
+		if compiled, err = file.OnDisk(); err != nil {
+			return nil, err
+		}
+	}
 	arch := fmt.Sprintf("sm_%d%d", major, minor)
 	options := []string{"-cubin", "-arch=" + arch, "-std=c++17", "-lineinfo", "--expt-relaxed-constexpr", "-w"}
-	path, err := file.Build(source.Recipe{
+	path, err := compiled.Build(source.Recipe{
 		Key:    slices.Concat(options, []string{nvcc.Version, os.Getenv("NVCC_PREPEND_FLAGS"), os.Getenv("NVCC_APPEND_FLAGS")}),
 		Suffix: ".cubin",
 		Compile: func(scratch, unit string, flags []string, output string) error {

@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/annotate"
 )
 
 // A PerTest holds one value for each running test.
@@ -129,6 +131,7 @@ func Must(tb testing.TB, err error) {
 	if len(findings) == 0 {
 		tb.Fatal(err)
 	}
+	err = errors.Join(err, annotate.Add(tb.Name(), nil, findings))
 	isDefect := func(f *gpu.Finding) bool { return f.Class != gpu.Unsupported }
 	if SkipUnsupported.isOn(tb) && !slices.ContainsFunc(findings, isDefect) {
 		tb.Skipf("%s:%d: %s", findings[0].File, findings[0].Line, findings[0].What)

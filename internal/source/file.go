@@ -25,6 +25,7 @@ type File struct {
 	defines []string
 	// searchDirs are the include directories, as absolute paths.
 	searchDirs []string
+	isEmbedded bool
 }
 
 // A Part is the text of one file.
@@ -59,12 +60,29 @@ func (f *File) Rewritten(edit func(text string) string) *File {
 	return &edited
 }
 
+// OnDisk returns a copy whose parts are named by files that exist, for a tool that shows source lines.
+func (f *File) OnDisk() (_ *File, err error) {
+	if !f.isEmbedded {
+		return f, nil
+	}
+	named := f.Rewritten(func(text string) string { return text })
+	for i, part := range named.Parts {
+		named.Parts[i].Name, err = Cached([]string{part.Text}, "-"+filepath.Base(part.Name), func(_, output string) error {
+			return os.WriteFile(output, []byte(part.Text), 0o600)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return named, nil
+}
+
 // Read reads name and its includes from fsys, or from disk if fsys is nil.
 // A header that is not found is left to the compiler: it may be a system
 // header, or lie in a branch that the preprocessor drops.
 func Read(fsys fs.FS, name string, options Options) (*File, error) {
 	r := reader{fsys: fsys, options: options, seen: map[string]bool{}}
-	r.file.defines = options.Defines
+	r.file.defines, r.file.isEmbedded = options.Defines, fsys != nil
 	for _, dir := range options.IncludeDirs {
 		r.file.searchDirs = append(r.file.searchDirs, r.absolute(dir))
 	}

@@ -19,6 +19,7 @@ func TestFlaws(t *testing.T) {
 	t.Run("overrun", func(t *testing.T) { launch(t, "unguarded", gputest.PartOut) })
 	t.Run("race", func(t *testing.T) { launch(t, "reverse", gputest.Out) })
 	t.Run("unwritten", func(t *testing.T) { launch(t, "accumulate", gputest.Out) })
+	t.Run("misaligned", func(t *testing.T) { launch(t, "skewed", gputest.PartOut) })
 	t.Run("mask", func(t *testing.T) { launch(t, "halfMask", gputest.Out) })
 }
 

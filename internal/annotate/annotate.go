@@ -1,0 +1,109 @@
+// Package annotate keeps what a run learns about source lines, traffic and findings, for a report.
+//
+// If the environment names a file, each note is appended to it as one line of JSON.
+package annotate
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/source"
+)
+
+// Variable is the environment variable that names the file.
+const Variable = "WARPTEST_ANNOTATIONS"
+
+const version = 1
+
+// A Note is what one test or benchmark found in one source file.
+type Note struct {
+	Version      int `json:"warptest_annotations"`
+	Test         string
+	File, Source string
+	Traffic      []backend.LineTraffic `json:",omitempty"`
+	Findings     []*backend.Finding    `json:",omitempty"`
+}
+
+// sources has the text last loaded under each name, since an embedded file cannot be read later.
+var sources sync.Map
+
+// Remember keeps a file's text for the notes to come.
+func Remember(file *source.File) {
+	if os.Getenv(Variable) == "" {
+		return
+	}
+	for _, part := range file.Parts {
+		sources.Store(part.Name, part.Text)
+	}
+}
+
+// Add writes a note for each source file that the traffic and findings name.
+func Add(test string, traffic []backend.LineTraffic, findings []*backend.Finding) error {
+	path := os.Getenv(Variable)
+	if path == "" {
+		return nil
+	}
+	var notes []*Note
+	byFile := map[string]*Note{}
+	noteFor := func(file string) *Note {
+		if byFile[file] == nil {
+			stored, _ := sources.Load(file)
+			text, _ := stored.(string)
+			byFile[file] = &Note{Version: version, Test: test, File: file, Source: text}
+			notes = append(notes, byFile[file])
+		}
+		return byFile[file]
+	}
+	for _, line := range traffic {
+		noteFor(line.File).Traffic = append(noteFor(line.File).Traffic, line)
+	}
+	for _, finding := range findings {
+		noteFor(finding.File).Findings = append(noteFor(finding.File).Findings, finding)
+	}
+	if err := appendTo(path, notes); err != nil {
+		return fmt.Errorf("%w; set %s to a file that can be written", err, Variable)
+	}
+	return nil
+}
+
+// appendTo writes once, so that the notes of parallel tests stay whole.
+func appendTo(path string, notes []*Note) error {
+	var text bytes.Buffer
+	for _, note := range notes {
+		if err := json.NewEncoder(&text).Encode(note); err != nil {
+			return err
+		}
+	}
+	if len(notes) == 0 {
+		return nil
+	}
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(text.Bytes())
+	return cmp.Or(err, file.Close())
+}
+
+// Signature starts every such file.
+const Signature = `{"warptest_annotations":`
+
+// Read parses a file of notes.
+func Read(name, text string) (notes []Note, err error) {
+	for decoder := json.NewDecoder(bytes.NewBufferString(text)); decoder.More(); {
+		var note Note
+		if err := decoder.Decode(&note); err != nil {
+			return nil, fmt.Errorf("%s is cut short or damaged after %d notes (%w); run the tests again", name, len(notes), err)
+		}
+		if note.Version != version {
+			return nil, fmt.Errorf("%s has annotations of version %d, and this warptest reads %d; update it", name, note.Version, version)
+		}
+		notes = append(notes, note)
+	}
+	return notes, nil
+}

@@ -1,0 +1,56 @@
+// Package nsys records and explains Nsight Systems traces.
+//
+// [Record] makes an .nsys-rep, [ReadReport] or [ReadSQLite] reads it into a
+// [Trace], and [Summarize] shares its events out among the tests and benchmarks.
+package nsys
+
+// A Kind is a kind of event.
+type Kind uint8
+
+// The kinds. Those up to Migration keep the GPU busy.
+const (
+	Kernel Kind = iota
+	// Graph is a whole graph, in a trace that does not have its nodes.
+	Graph
+	Copy
+	Fill
+	Migration
+	GPUFault
+	HostFault
+	Call
+)
+
+func (k Kind) String() string {
+	return [...]string{"kernel", "graph", "copy", "fill", "migration", "fault", "fault", "call"}[k]
+}
+
+// IsWork reports whether the GPU is busy during such an event.
+func (k Kind) IsWork() bool { return k <= Migration }
+
+// An Event is kept small, since a trace has millions. Times are in nanoseconds.
+type Event struct {
+	Start, End int64
+	// Issued is when the host asked for it, or else Start.
+	Issued int64
+	// Amount is bytes, or a number of faults.
+	Amount int64
+	// Name indexes the trace's Names. Lane is the stream, or for a Call the thread.
+	Name, Lane int32
+	Kind       Kind
+}
+
+// A Range is a span that the program named through NVTX.
+type Range struct {
+	Start, End int64
+	Name       string
+	// Ours says that warptest's harness made it.
+	Ours bool
+}
+
+// A Trace has its events and its ranges in order of their start.
+type Trace struct {
+	Card   string
+	Names  []string
+	Events []Event
+	Ranges []Range
+}

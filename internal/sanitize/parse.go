@@ -1,0 +1,162 @@
+package sanitize
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/warptest/warptest/internal/attach"
+	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/figures"
+)
+
+// A Finding is one defect, however many threads met it.
+type Finding struct {
+	backend.Finding
+	Tool attach.Tool
+	// Tests are those during which it was reported.
+	Tests   []string
+	Reports int
+}
+
+func (f *Finding) String() string {
+	whole := f.Finding
+	where := "outside any test"
+	if len(f.Tests) > 0 {
+		where = "in " + f.Tests[0]
+	}
+	if len(f.Tests) > 1 {
+		where += " and " + figures.Count(float64(len(f.Tests)-1), "other test")
+	}
+	whole.Details = append(slices.Clone(f.Details), fmt.Sprintf("%s, by %s, %s", where, f.Tool, figures.Count(float64(f.Reports), "time")))
+	return whole.Error()
+}
+
+const prefix = "========="
+
+// Parse reads a test's output with the tool's reports among it. They come while their kernel's test waits.
+func Parse(tool attach.Tool, output string) (findings []*Finding) {
+	var running, report []string
+	byKey := map[string]*Finding{}
+	finish := func() {
+		f := describe(report)
+		if report = nil; f == nil {
+			return
+		}
+		key := fmt.Sprint(f.File, f.Line, f.Class, f.What)
+		if byKey[key] == nil {
+			byKey[key] = &Finding{Finding: *f, Tool: tool}
+			findings = append(findings, byKey[key])
+		}
+		known := byKey[key]
+		if known.Reports++; len(running) > 0 && !slices.Contains(known.Tests, running[len(running)-1]) {
+			known.Tests = append(known.Tests, running[len(running)-1])
+		}
+	}
+	for line := range strings.SplitSeq(output, "\n") {
+		// A benchmark's name may stand before it, waiting for its figures.
+		_, text, isReport := strings.Cut(line, prefix)
+		switch {
+		case isReport && strings.HasPrefix(text, "  "):
+			report = append(report, strings.TrimSpace(text))
+		case isReport:
+			if finish(); strings.TrimSpace(text) != "" {
+				report = []string{strings.TrimSpace(text)}
+			}
+		case strings.Contains(line, attach.BeginMark):
+			finish()
+			_, name, _ := strings.Cut(line, attach.BeginMark)
+			running = append(running, name)
+		case strings.Contains(line, attach.EndMark):
+			finish()
+			_, name, _ := strings.Cut(line, attach.EndMark)
+			running = slices.DeleteFunc(running, func(test string) bool { return test == name })
+		}
+	}
+	finish()
+	return findings
+}
+
+var (
+	place    = regexp.MustCompile(`(?:at|Device Frame:) (.+?)(?:\+0x[0-9a-f]+)?(?: in (\S.*):(\d+))?(?: \[\d+ hazards?\])?$`)
+	thread   = regexp.MustCompile(`by thread (\(.*\)) in block (\(.*\))`)
+	access   = regexp.MustCompile(`^(?:Invalid|Uninitialized) __(\w+)__ (?:memory )?(\w+) of size (\d+)`)
+	distance = regexp.MustCompile(`and is ([\d,]+) bytes (after|before) the nearest allocation at \S+ of size ([\d,]+) bytes`)
+	racer    = regexp.MustCompile(`(Read|Write) access at`)
+	// toolkitHeader matches where the intrinsics are, which is never the line to mend.
+	toolkitHeader = regexp.MustCompile(`^(sm_\d+_\w+|device_\w+|cuda_\w+)\.hpp$`)
+	// chatter is what the tool says besides reports. API errors reach the test as Go errors.
+	chatter = regexp.MustCompile(`^(COMPUTE-SANITIZER|\w+ SUMMARY|Program hit|Target application|Error: (process|Target|Device not|No attachable)|Internal Sanitizer)`)
+)
+
+// describe returns nil for what is no report.
+func describe(report []string) *backend.Finding {
+	if len(report) == 0 || chatter.MatchString(report[0]) {
+		return nil
+	}
+	f, all := &backend.Finding{}, strings.Join(report, "\n")
+	var places []string
+	for _, line := range report {
+		match := place.FindStringSubmatch(line)
+		if match == nil || strings.Contains(line, " at 0x") && match[2] == "" || toolkitHeader.MatchString(match[2]) {
+			continue
+		}
+		file, number := cmp.Or(match[2], figures.KernelName(match[1])), 0
+		if number, _ = strconv.Atoi(match[3]); f.File == "" {
+			f.File, f.Line = file, number
+		}
+		places = append(places, strings.TrimSuffix(file+":"+match[3], ":"))
+	}
+	f.File = cmp.Or(f.File, "host code")
+	if match := thread.FindStringSubmatch(all); match != nil {
+		f.Details = []string{"block " + match[2] + ", thread " + match[1]}
+	}
+	classify(f, report[0], all, places)
+	return f
+}
+
+func classify(f *backend.Finding, headline, all string, places []string) {
+	f.What = strings.TrimSuffix(regexp.MustCompile(` (on access by|at 0x).*`).ReplaceAllString(headline, ""), ".")
+	if match := access.FindStringSubmatch(headline); match != nil {
+		f.What = fmt.Sprintf("%s-byte %s of %s memory", match[3], match[2], match[1])
+	}
+	has := func(text string) bool { return strings.Contains(all, text) }
+	switch {
+	case has("Race reported"):
+		kinds := racer.FindAllStringSubmatch(all, 2)
+		f.Class, f.Fix = backend.Race, "put __syncthreads() between the two accesses"
+		if strings.HasPrefix(headline, "Warning") {
+			f.Class, f.Fix = backend.WarpRace, "put __syncwarp() between the two accesses"
+		}
+		if len(kinds) == 2 && len(places) >= 2 {
+			f.What = fmt.Sprintf("a %s of shared memory races with the %s at %s", strings.ToLower(kinds[0][1]), strings.ToLower(kinds[1][1]), places[1])
+		}
+	case has("ninitialized"):
+		f.Class, f.Fix = backend.Uninitialized, "write the memory before it is read; pass an array that the kernel adds to as gputest.InOut"
+		f.What += " that nothing has written"
+	case has("Barrier error") && has("Invalid arguments"):
+		f.Class, f.What, f.Fix = backend.WarpMask, "a warp function's mask does not name the lanes that call it", "compute the mask with __ballot_sync before the branch"
+	case has("Barrier error"):
+		f.Class, f.What, f.Fix = backend.BarrierDivergence, "not all threads reach the same barrier", "move the barrier out of the branch or loop"
+	case has("misaligned"):
+		f.Class, f.Fix = backend.Misaligned, "use a narrower access, or align the pointer"
+		f.What += " at an address that is not aligned for it"
+	case has("use-after-free") || has("Use-after-free"):
+		f.Class, f.Fix = backend.UseAfterFree, "free the buffer only after its last use"
+	case has("Leaked"):
+		f.Class, f.Fix = backend.Leak, "free it"
+	case has("Trace/breakpoint") || has("assert"):
+		f.Class = backend.Assert
+	default:
+		f.Class, f.Fix = backend.OutOfBounds, "guard the access, as in if (i < n), and check the sizes passed"
+		if match := distance.FindStringSubmatch(all); match != nil {
+			f.Details = append(f.Details, fmt.Sprintf("%s bytes %s a buffer of %s bytes", match[1], match[2], match[3]))
+		}
+		if access.MatchString(headline) {
+			f.What += " outside any buffer"
+		}
+	}
+}
