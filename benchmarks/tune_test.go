@@ -16,13 +16,15 @@ func BenchmarkTune(b *testing.B) {
 	if needsClock(b); !*retune {
 		b.Skip("this search runs only with -tune")
 	}
-	for _, n := range []int{1 << 20, 1 << 24, 1 << 28} {
+	for _, n := range []int{1 << 23, 1 << 24, 1 << 25, 1 << 26, 1 << 28} {
 		b.Run(fmt.Sprint("kernel=add/n=", n), func(b *testing.B) { newAddition(b, n).tune(b) })
+	}
+	for _, n := range []int{1 << 20, 1 << 24, 1 << 28} {
 		b.Run(fmt.Sprint("kernel=sum/n=", n), func(b *testing.B) { newSummation(b, n).tune(b) })
 	}
 	rows, columns := gpubench.Template("rows", 32, 64, 128, 256), gpubench.Template("columns", 32, 64, 128)
 	elements := func(c gpubench.Candidate) int { return c.Int("rows") * c.Int("columns") }
-	for _, s := range []shape{{4096, 4096}, {16384, 16384}} {
+	for _, s := range []shape{{2048, 2048}, {4096, 4096}, {16384, 16384}} {
 		b.Run(fmt.Sprint("kernel=vectors/shape=", s), func(b *testing.B) {
 			newTransposition(b, s).tune(b, "fast.cu", "transposeVectors", []gpubench.Param{rows, columns},
 				func(c gpubench.Candidate) bool { return elements(c) <= 8192 },
@@ -44,11 +46,18 @@ func BenchmarkTune(b *testing.B) {
 
 func (p *addition) tune(b *testing.B) {
 	gpubench.Tune(b, gpubench.Tuning{
-		File: "../kernels/vector/add.cu", Kernel: "vectorAddFast", Check: p.check,
-		Params: []gpubench.Param{gpubench.Blocks(gpu.Dim3{X: 128}, gpu.Dim3{X: 256}, gpu.Dim3{X: 512}, gpu.Dim3{X: 1024})},
+		File: "../kernels/vector/add.cu", Kernel: "vectorAddAhead", Check: p.check,
+		Params: []gpubench.Param{
+			gpubench.Template("aheadKiB", 256, 512, 768, 1024, 1536, 2048), gpubench.Value("resident", 768, 1024, 1536, 2048),
+			gpubench.Blocks(gpu.Dim3{X: 128}, gpu.Dim3{X: 256}, gpu.Dim3{X: 512}, gpu.Dim3{X: 1024}),
+		},
+		Where: func(c gpubench.Candidate) bool { return c.Int("resident")%c.Block.X == 0 },
 		Launch: func(c gpubench.Candidate) (gpu.Config, []any) {
 			p.spoil(b, p.c)
-			return gpu.Cover(p.n/4, c.Block.X), []any{p.a, p.b, p.c, p.n}
+			config := gpu.Cover(p.n/4, c.Block.X)
+			// Just too much shared memory for one more block to be resident.
+			config.SharedBytes = p.device.Properties().MaxSharedBytes / (c.Int("resident")/c.Block.X + 1)
+			return config, []any{p.a, p.b, p.c, p.n}
 		},
 	})
 }

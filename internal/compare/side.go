@@ -79,11 +79,7 @@ func patternOf(rows []*row) string {
 	var alternatives []string
 	for _, r := range rows {
 		for _, cell := range r.cells {
-			parts := strings.Split("Benchmark"+cell.name, "/")
-			for i, part := range parts {
-				parts[i] = "^" + regexp.QuoteMeta(part) + "$"
-			}
-			alternatives = append(alternatives, strings.Join(parts, "/"))
+			alternatives = append(alternatives, gotest.Exactly("Benchmark"+cell.name))
 		}
 	}
 	return strings.Join(slices.Compact(alternatives), "|")

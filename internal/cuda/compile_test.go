@@ -39,7 +39,8 @@ var instances = map[string][]string{
 	"reduceFastFloat":                  {"reduceFastFloat<256, 4>"},
 	"transposeParallelPerElementTiled": {"transposeParallelPerElementTiled<2>", "transposeParallelPerElementTiled<32>"},
 	"transposeVectors":                 {"transposeVectors<64, 64>"},
-	"transposeShifted":                 {"transposeShifted<128, 32, 512>"},
+	"transposeShifted":                 {"transposeShifted<32, 64, 256>"},
+	"vectorAddAhead":                   {"vectorAddAhead<1024>"},
 	"transposeSkinny":                  {"transposeSkinny<true>", "transposeSkinny<false>"},
 	"transposePadded":                  {"transposePadded<2>", "transposePadded<32>"},
 }

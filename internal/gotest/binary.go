@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -34,6 +35,11 @@ func Flags(flags ...string) (args []string) {
 		args = append(args, "-test."+flag)
 	}
 	return args
+}
+
+// Exactly is the pattern for one test or benchmark. Several can be joined with |.
+func Exactly(name string) string {
+	return "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
 }
 
 // IsBinary reports whether a target is a program and not a package or a revision.

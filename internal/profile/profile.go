@@ -40,6 +40,8 @@ type Session struct {
 	Options
 	Binaries []gotest.Binary
 	Scratch  string
+	// Skip is go test's -skip.
+	Skip string
 }
 
 // Open builds the targets.
@@ -116,7 +118,7 @@ func (s *Session) Under(ctx context.Context, tool attach.Tool, toolCommand []str
 		run = "^$"
 	}
 	args := slices.Concat(toolCommand[1:], s.ToolArgs, []string{binary.Path},
-		gotest.Flags("v", "parallel=1", "run="+run, "bench="+s.Bench, "benchtime="+s.BenchTime))
+		gotest.Flags("v", "parallel=1", "run="+run, "skip="+s.Skip, "bench="+s.Bench, "benchtime="+s.BenchTime))
 	command := exec.CommandContext(ctx, toolCommand[0], args...)
 	command.Dir, command.Env = binary.Dir, append(os.Environ(), attach.Variable+"="+string(tool))
 	if device := os.Getenv("WARPTEST_DEVICE"); device == "" || device == "auto" {
@@ -167,7 +169,7 @@ func (s *Session) NothingRan() error {
 	return fmt.Errorf("no test or benchmark matches -run %q and -bench %q; go test -list . names them", s.Run, s.Bench)
 }
 
-var routine = regexp.MustCompile(`^\s*(=== |--- (PASS|SKIP)|Unit |Benchmark\S*$|==PROF==|warptest (begins|ends) |$)|\r`)
+var routine = regexp.MustCompile(`^\s*(=== |--- (PASS|SKIP)|Unit |Benchmark\S*$|==PROF==|warptest (begins|ends) |.*repeat these random inputs|$)|\r`)
 
 // Tail is the end of the output, less the routine lines.
 func (o Outcome) Tail() string {

@@ -22,7 +22,7 @@ type Finding struct {
 	Reports int
 }
 
-func (f *Finding) String() string {
+func (f *Finding) Error() string {
 	whole := f.Finding
 	where := "outside any test"
 	if len(f.Tests) > 0 {
@@ -35,23 +35,26 @@ func (f *Finding) String() string {
 	return whole.Error()
 }
 
+func (f *Finding) isSame(other *Finding) bool {
+	return f.File == other.File && f.Line == other.Line && f.What == other.What
+}
+
 const prefix = "========="
 
 // Parse reads a test's output with the tool's reports among it. They come while their kernel's test waits.
 func Parse(tool attach.Tool, output string) (findings []*Finding) {
 	var running, report []string
-	byKey := map[string]*Finding{}
 	finish := func() {
 		f := describe(report)
 		if report = nil; f == nil {
 			return
 		}
-		key := fmt.Sprint(f.File, f.Line, f.Class, f.What)
-		if byKey[key] == nil {
-			byKey[key] = &Finding{Finding: *f, Tool: tool}
-			findings = append(findings, byKey[key])
+		known := &Finding{Finding: *f, Tool: tool}
+		if i := slices.IndexFunc(findings, known.isSame); i >= 0 {
+			known = findings[i]
+		} else {
+			findings = append(findings, known)
 		}
-		known := byKey[key]
 		if known.Reports++; len(running) > 0 && !slices.Contains(known.Tests, running[len(running)-1]) {
 			known.Tests = append(known.Tests, running[len(running)-1])
 		}
@@ -85,6 +88,7 @@ var (
 	thread   = regexp.MustCompile(`by thread (\(.*\)) in block (\(.*\))`)
 	access   = regexp.MustCompile(`^(?:Invalid|Uninitialized) __(\w+)__ (?:memory )?(\w+) of size (\d+)`)
 	distance = regexp.MustCompile(`and is ([\d,]+) bytes (after|before) the nearest allocation at \S+ of size ([\d,]+) bytes`)
+	address  = regexp.MustCompile(` (on access by|at 0x).*`)
 	racer    = regexp.MustCompile(`(Read|Write) access at`)
 	// toolkitHeader matches where the intrinsics are, which is never the line to mend.
 	toolkitHeader = regexp.MustCompile(`^(sm_\d+_\w+|device_\w+|cuda_\w+)\.hpp$`)
@@ -119,7 +123,7 @@ func describe(report []string) *backend.Finding {
 }
 
 func classify(f *backend.Finding, headline, all string, places []string) {
-	f.What = strings.TrimSuffix(regexp.MustCompile(` (on access by|at 0x).*`).ReplaceAllString(headline, ""), ".")
+	f.What = strings.TrimSuffix(address.ReplaceAllString(headline, ""), ".")
 	if match := access.FindStringSubmatch(headline); match != nil {
 		f.What = fmt.Sprintf("%s-byte %s of %s memory", match[3], match[2], match[1])
 	}
@@ -153,7 +157,7 @@ func classify(f *backend.Finding, headline, all string, places []string) {
 	default:
 		f.Class, f.Fix = backend.OutOfBounds, "guard the access, as in if (i < n), and check the sizes passed"
 		if match := distance.FindStringSubmatch(all); match != nil {
-			f.Details = append(f.Details, fmt.Sprintf("%s bytes %s a buffer of %s bytes", match[1], match[2], match[3]))
+			f.Details = append(f.Details, fmt.Sprintf("at byte %s %s a buffer of %s bytes", match[1], match[2], match[3]))
 		}
 		if access.MatchString(headline) {
 			f.What += " outside any buffer"

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/warptest/warptest/internal/attach"
@@ -32,18 +33,18 @@ func Run(ctx context.Context, s *profile.Session, tools []attach.Tool, out, prog
 	if err != nil {
 		return err
 	}
-	var c check
+	c := check{Session: s, sanitizer: sanitizer, out: out}
 	for _, binary := range s.Binaries {
 		for _, tool := range tools {
 			_, _ = fmt.Fprintln(progress, "running", tool, "on", binary.Name)
-			if err := c.run(ctx, s, sanitizer, tool, binary, out); err != nil {
+			if err := c.run(ctx, tool, binary); err != nil {
 				return err
 			}
 		}
 	}
 	switch {
 	case c.findings > 0:
-		return errors.Join(fmt.Errorf("%w: %s", profile.ErrFailed, figures.Count(float64(c.findings), "finding")), c.failure)
+		return fmt.Errorf("%w: %s", profile.ErrFailed, figures.Count(float64(c.findings), "finding"))
 	case c.failure != nil:
 		return c.failure
 	case !c.ran:
@@ -56,43 +57,73 @@ func Run(ctx context.Context, s *profile.Session, tools []attach.Tool, out, prog
 }
 
 type check struct {
+	*profile.Session
+	sanitizer       string
+	out             io.Writer
 	findings, tests int
 	ran             bool
-	// failure is the first run's that had no finding to explain it.
+	// failure is from the first run that failed with no finding.
 	failure error
 }
 
-func (c *check) run(ctx context.Context, s *profile.Session, sanitizer string, tool attach.Tool, binary gotest.Binary, out io.Writer) error {
-	outcome, err := s.Under(ctx, tool, []string{
-		sanitizer, "--tool=" + string(tool), fmt.Sprint("--print-limit=", mostReports), "--show-backtrace=device", "--report-api-errors=no",
-		// The tests after a defect can then still run.
-		"--destroy-on-device-error=kernel",
-	}, binary, io.Discard)
+// faulted names the test after which the GPU did no more work.
+var faulted = regexp.MustCompile(`the GPU faulted in .*, launched by (\S+): CUDA_ERROR`)
+
+// runPastFaults runs the tests again without each one that ends the process's use of the GPU, so that those after it are checked too.
+func (c *check) runPastFaults(ctx context.Context, tool attach.Tool, binary gotest.Binary) (outcomes []profile.Outcome, err error) {
+	const mostFaults = 10
+	defer func() { c.Skip = "" }()
+	for range mostFaults {
+		outcome, err := c.Under(ctx, tool, []string{
+			c.sanitizer, "--tool=" + string(tool), fmt.Sprint("--print-limit=", mostReports), "--show-backtrace=device", "--report-api-errors=no",
+			// The tests after a defect that the tool itself catches can then still run.
+			"--destroy-on-device-error=kernel",
+		}, binary, io.Discard)
+		if err != nil {
+			return nil, err
+		}
+		if match := cannotDo.FindStringSubmatch(outcome.Output); match != nil {
+			return nil, fmt.Errorf("%s could not check %s: %s. %s", tool, binary.Name, match[1], profile.SimulatorOffer)
+		}
+		outcomes = append(outcomes, outcome)
+		match := faulted.FindStringSubmatch(outcome.Output)
+		if match == nil {
+			break
+		}
+		c.Skip = strings.TrimPrefix(c.Skip+"|"+gotest.Exactly(match[1]), "|")
+	}
+	return outcomes, nil
+}
+
+func (c *check) run(ctx context.Context, tool attach.Tool, binary gotest.Binary) error {
+	outcomes, err := c.runPastFaults(ctx, tool, binary)
 	if err != nil {
 		return err
 	}
-	if match := cannotDo.FindStringSubmatch(outcome.Output); match != nil {
-		return fmt.Errorf("%s could not check %s: %s. %s", tool, binary.Name, match[1], profile.SimulatorOffer)
-	}
-	findings, reports := Parse(tool, outcome.Output), 0
-	for _, f := range findings {
-		reports += f.Reports
-		_, _ = fmt.Fprintln(out, f)
+	first, reports := outcomes[0], 0
+	var findings []*Finding
+	for _, outcome := range outcomes {
+		for _, f := range Parse(tool, outcome.Output) {
+			if !slices.ContainsFunc(findings, f.isSame) {
+				findings, reports = append(findings, f), reports+f.Reports
+				_, _ = fmt.Fprintln(c.out, f)
+			}
+		}
 	}
 	if reports >= mostReports {
-		_, _ = fmt.Fprintf(out, "%s stopped reporting after %d, so later tests may have more; mend these and run it again\n", tool, mostReports)
+		_, _ = fmt.Fprintf(c.out, "%s stopped reporting after %d, so later tests may have more; mend these and run it again\n", tool, mostReports)
 	}
-	c.findings, c.ran, c.tests = c.findings+len(findings), c.ran || outcome.Ran(), c.tests+strings.Count(outcome.Output, attach.BeginMark)
+	c.findings, c.ran, c.tests = c.findings+len(findings), c.ran || first.Ran(), c.tests+strings.Count(first.Output, attach.BeginMark)
 	if len(findings) > 0 {
 		return nil
 	}
-	if match := summary.FindStringSubmatch(outcome.Output); match != nil && match[1] != "0" {
-		return fmt.Errorf("%w: %s counts %s errors in a form that warptest does not know:\n%s", profile.ErrFailed, tool, match[1], outcome.Tail())
+	if match := summary.FindStringSubmatch(first.Output); match != nil && match[1] != "0" {
+		return fmt.Errorf("%w: %s counts %s errors in a form that warptest does not know:\n%s", profile.ErrFailed, tool, match[1], first.Tail())
 	}
 	// A package with no GPU work makes the tool complain, which is no failure.
-	idle := !strings.Contains(outcome.Output, attach.BeginMark) && strings.Contains(outcome.Output, "\nPASS\n")
+	idle := !strings.Contains(first.Output, attach.BeginMark) && strings.Contains(first.Output, "\nPASS\n")
 	if c.failure == nil && !idle {
-		c.failure = outcome.Verdict(s)
+		c.failure = first.Verdict(c.Session)
 	}
 	return nil
 }

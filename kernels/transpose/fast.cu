@@ -4,35 +4,27 @@
 
 __device__ size_t blockRow() { return size_t(blockIdx.z) * gridDim.y + blockIdx.y; }
 
-__device__ float4 loadFour(const float* from, bool aligned) {
-  return aligned ? *reinterpret_cast<const float4*>(from)
-                 : make_float4(from[0], from[1], from[2], from[3]);
-}
+// Four floats that need not lie on 16 bytes, and are then moved one by one.
+struct LooseFour {
+  float x, y, z, w;
+};
 
-__device__ void storeFour(float* to, float4 v, bool aligned) {
-  if (aligned) {
-    *reinterpret_cast<float4*>(to) = v;
-  } else {
-    to[0] = v.x, to[1] = v.y, to[2] = v.z, to[3] = v.w;
-  }
-}
+__device__ void store(LooseFour* to, float4 v) { *to = {v.x, v.y, v.z, v.w}; }
 
-// For sides that are multiples of 4. A thread turns a 4 x 4 patch over in its registers, so every
-// access is 16 bytes. A swizzle spreads the tile's columns over the banks.
-template <unsigned kRows, unsigned kColumns>
-__global__ void __launch_bounds__(kRows* kColumns / 16)
-    transposeVectors(const float* __restrict__ in, float* __restrict__ out, size_t rows,
-                     size_t columns) {
+// As an assignment, the compiler would merge this with the narrow one.
+__device__ void store(float4* to, float4 v) { __stwb(to, v); }
+
+template <unsigned kRows, unsigned kColumns, class Four>
+__device__ void transposeFours(const float* __restrict__ in, float* __restrict__ out, size_t rows,
+                               size_t columns, float4 (*tile)[kRows / 4]) {
   constexpr unsigned kThreads = kRows * kColumns / 16, kBankGroups = 8;
-  __shared__ float4 tile[kColumns][kRows / 4];
   size_t top = size_t(blockIdx.x) * kRows, left = blockRow() * kColumns;
-  bool aligned = (size_t(in) | size_t(out)) % sizeof(float4) == 0;
-
   unsigned x = threadIdx.x % (kColumns / 4), y = threadIdx.x / (kColumns / 4);
   if (top + 4 * y < rows && left + 4 * x < columns) {
-    const float* patch = in + (top + 4 * y) * columns + left + 4 * x;
-    float4 a = loadFour(patch, aligned), b = loadFour(patch + columns, aligned),
-           c = loadFour(patch + 2 * columns, aligned), d = loadFour(patch + 3 * columns, aligned);
+    auto load = [&](unsigned row) {
+      return *reinterpret_cast<const Four*>(in + (top + 4 * y + row) * columns + left + 4 * x);
+    };
+    Four a = load(0), b = load(1), c = load(2), d = load(3);
     y ^= x % kBankGroups;
     tile[4 * x][y] = make_float4(a.x, b.x, c.x, d.x);
     tile[4 * x + 1][y] = make_float4(a.y, b.y, c.y, d.y);
@@ -45,9 +37,23 @@ __global__ void __launch_bounds__(kRows* kColumns / 16)
   for (unsigned i = 0; i < 4; i++) {
     unsigned column = (threadIdx.x + i * kThreads) / (kRows / 4);
     if (top + 4 * y < rows && left + column < columns) {
-      storeFour(out + (left + column) * rows + top + 4 * y,
-                tile[column][y ^ (column / 4 % kBankGroups)], aligned);
+      store(reinterpret_cast<Four*>(out + (left + column) * rows + top + 4 * y),
+            tile[column][y ^ (column / 4 % kBankGroups)]);
     }
+  }
+}
+
+// For sides that are multiples of 4. A thread turns a 4 x 4 patch over in its registers, so every
+// access is 16 bytes. A swizzle spreads the tile's columns over the banks.
+template <unsigned kRows, unsigned kColumns>
+__global__ void __launch_bounds__(kRows* kColumns / 16, 2048 * 16 / (kRows * kColumns))
+    transposeVectors(const float* __restrict__ in, float* __restrict__ out, size_t rows,
+                     size_t columns) {
+  __shared__ float4 tile[kColumns][kRows / 4];
+  if ((size_t(in) | size_t(out)) % sizeof(float4) == 0) {
+    transposeFours<kRows, kColumns, float4>(in, out, rows, columns, tile);
+  } else {
+    transposeFours<kRows, kColumns, LooseFour>(in, out, rows, columns, tile);
   }
 }
 
@@ -101,7 +107,7 @@ __global__ void __launch_bounds__(kThreads)
 
 constexpr unsigned kStripThreads = 512, kStripLoads = 8, kStrip = kStripThreads * kStripLoads;
 
-// For a short side of at most 64, where a square tile would be mostly empty. A block takes a strip
+// For a short side of at most 64, where a square tile would be partly empty. A block takes a strip
 // across the short side, as long as the largest power of two that fits in kStrip elements. On one
 // side of the transpose that is one run of memory, and on the other a few.
 template <bool kFewRows>

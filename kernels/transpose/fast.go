@@ -12,10 +12,10 @@ import (
 // The tiles are what BenchmarkTune finds on an H100; the rest is fixed by fast.cu.
 const (
 	vectorTile                                  = 64
-	shiftedRows, shiftedColumns, shiftedThreads = 128, 32, 512
+	shiftedRows, shiftedColumns, shiftedThreads = 32, 64, 256
 	sectorFloats, strip, stripThreads           = 8, 4096, 512
-	// skinnyBelow is the short side under which a square tile would be half empty.
-	skinnyBelow = 32
+	// skinnyBelow is the short side under which a tile would be partly empty.
+	skinnyBelow = 64
 )
 
 func loadFast(d *gpu.Device) (*Transposer, error) {

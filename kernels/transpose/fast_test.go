@@ -14,10 +14,10 @@ import (
 
 // classes has shapes on either side of each class's limits and tile edges.
 var classes = map[string][][2]int{
-	"transposeVectors":       {{32, 32}, {40, 36}, {64, 68}, {136, 132}},
-	"transposeShifted":       {{32, 33}, {36, 32}, {121, 32}, {122, 65}, {128, 63}, {129, 47}, {251, 97}},
-	"transposeSkinny<true>":  {{1, 4097}, {2, 2049}, {3, 2500}, {16, 257}, {17, 300}, {31, 31}},
-	"transposeSkinny<false>": {{4097, 1}, {2048, 2}, {2500, 3}, {300, 17}, {32, 31}},
+	"transposeVectors":       {{64, 64}, {72, 68}, {136, 132}},
+	"transposeShifted":       {{64, 65}, {68, 64}, {89, 64}, {90, 65}, {96, 127}, {97, 129}},
+	"transposeSkinny<true>":  {{1, 4097}, {2, 2049}, {3, 2500}, {16, 257}, {17, 300}, {33, 129}, {63, 63}},
+	"transposeSkinny<false>": {{4097, 1}, {2048, 2}, {2500, 3}, {300, 17}, {64, 63}},
 }
 
 func TestFastAtAnyShapeAndOffset(t *testing.T) {
