@@ -22,7 +22,8 @@ func TestFastKernelsPast32Bits(t *testing.T) {
 		p := newAddition(t, n)
 		adder, err := vector.Load(p.device, vector.Fast)
 		require.NoError(t, err)
-		require.NoError(t, adder.Kernel.Run(adder.Config(n), p.a, p.b, p.c, n))
+		kernel, config := adder.Plan(n)
+		require.NoError(t, kernel.Run(config, p.a, p.b, p.c, n))
 		p.check(t)
 	})
 	t.Run("sum", func(t *testing.T) {

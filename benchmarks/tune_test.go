@@ -16,7 +16,7 @@ func BenchmarkTune(b *testing.B) {
 	if needsClock(b); !*retune {
 		b.Skip("this search runs only with -tune")
 	}
-	for _, n := range []int{1 << 23, 1 << 24, 1 << 25, 1 << 26, 1 << 28} {
+	for _, n := range []int{1 << 26, 1 << 28} {
 		b.Run(fmt.Sprint("kernel=add/n=", n), func(b *testing.B) { newAddition(b, n).tune(b) })
 	}
 	for _, n := range []int{1 << 20, 1 << 24, 1 << 28} {

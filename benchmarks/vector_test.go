@@ -43,7 +43,8 @@ func BenchmarkVectorAdd(b *testing.B) {
 func (p *addition) benchmark(b *testing.B, variant vector.Variant, options ...any) {
 	adder, err := vector.Load(gputest.Device(b), variant)
 	require.NoError(b, err)
-	gpubench.Launch(b, adder.Kernel, adder.Config(p.n), append(options, p.a, p.b, p.c, p.n)...)
+	kernel, config := adder.Plan(p.n)
+	gpubench.Launch(b, kernel, config, append(options, p.a, p.b, p.c, p.n)...)
 	p.check(b)
 }
 
@@ -62,7 +63,8 @@ func (p *addition) fromSlices(b *testing.B) {
 	p.withSlices(b, func(sum, x, y []float32) {
 		adder, err := vector.Load(gputest.Device(b), vector.Fast)
 		require.NoError(b, err)
-		add, err := adder.Kernel.Bind(adder.Config(p.n), p.a, p.b, p.c, p.n)
+		kernel, config := adder.Plan(p.n)
+		add, err := kernel.Bind(config, p.a, p.b, p.c, p.n)
 		require.NoError(b, err)
 		gpubench.Run(b, p.device, func(s *gpu.Stream) error {
 			return cmp.Or(p.a.Upload(x), p.b.Upload(y), s.Start(add), s.Sync(), p.c.Download(sum))

@@ -46,7 +46,7 @@ func (v values) bound() string {
 	case v[computeBusy] >= nearPeak:
 		return fmt.Sprintf("instructions limit it, at %.0f%% of the multiprocessors' peak", v[computeBusy])
 	case knowsWaves && wavesOfBlocks < 1:
-		return fmt.Sprintf("latency limits it, since the grid fills only %s of the card", figures.Percent(wavesOfBlocks))
+		return fmt.Sprintf("latency limits it, since the grid fills at most %s of the card", figures.Percent(max(wavesOfBlocks, 0.01)))
 	}
 	return fmt.Sprintf("latency limits it, with no unit above %.0f%% of its peak%s", busiest, v.mainStall())
 }

@@ -85,6 +85,11 @@ func (s *Set) Add(data []byte) error {
 	}
 	lines := clean(text)
 	s.noteRemarks(lines)
+	if last := len(lines) - 1; startsLikeResult.MatchString(lines[last]) && figures.MatchString(strings.TrimPrefix(lines[last], strings.Fields(lines[last])[0])) &&
+		!wholeUnit.MatchString(lines[last]) {
+		s.Damage = append(s.Damage, fmt.Sprintf("%s:%d: the file ends in the middle of a result", s.Name, last+1))
+		lines[last] = ""
+	}
 	// The reader refuses long lines, and no result is one.
 	const longest = 1 << 15
 	for i, line := range lines {
@@ -109,8 +114,10 @@ func (s *Set) Add(data []byte) error {
 
 var (
 	startsLikeResult = regexp.MustCompile(`^Benchmark\S*\s+\d`)
-	failure          = regexp.MustCompile(`^(?:Benchmark\S*\s+|\s*)(--- FAIL: .*)|^(panic: .*|FAIL\s.*|FAIL$|signal: .*)`)
-	warning          = regexp.MustCompile(`^\s+\S+\.go:\d+: warning: (.*)`)
+	// wholeUnit ends a last line that has only lost its line end, as pasted text does.
+	wholeUnit = regexp.MustCompile(`(/op|/s|registers)\s*$`)
+	failure   = regexp.MustCompile(`^(?:Benchmark\S*\s+|\s*)(--- FAIL: .*)|^(panic: .*|FAIL\s.*|FAIL$|signal: .*)`)
+	warning   = regexp.MustCompile(`^\s+\S+\.go:\d+: warning: (.*)`)
 )
 
 func (s *Set) noteRemarks(lines []string) {

@@ -89,6 +89,7 @@ var (
 	access   = regexp.MustCompile(`^(?:Invalid|Uninitialized) __(\w+)__ (?:memory )?(\w+) of size (\d+)`)
 	distance = regexp.MustCompile(`and is ([\d,]+) bytes (after|before) the nearest allocation at \S+ of size ([\d,]+) bytes`)
 	address  = regexp.MustCompile(` (on access by|at 0x).*`)
+	copied   = regexp.MustCompile(`^Host API .* of size ([\d,]+) bytes`)
 	racer    = regexp.MustCompile(`(Read|Write) access at`)
 	// toolkitHeader matches where the intrinsics are, which is never the line to mend.
 	toolkitHeader = regexp.MustCompile(`^(sm_\d+_\w+|device_\w+|cuda_\w+)\.hpp$`)
@@ -105,7 +106,7 @@ func describe(report []string) *backend.Finding {
 	var places []string
 	for _, line := range report {
 		match := place.FindStringSubmatch(line)
-		if match == nil || strings.Contains(line, " at 0x") && match[2] == "" || toolkitHeader.MatchString(match[2]) {
+		if match == nil || !strings.Contains(line, "+0x") && match[2] == "" || toolkitHeader.MatchString(match[2]) {
 			continue
 		}
 		file, number := cmp.Or(match[2], figures.KernelName(match[1])), 0
@@ -140,6 +141,9 @@ func classify(f *backend.Finding, headline, all string, places []string) {
 		}
 	case has("ninitialized"):
 		f.Class, f.Fix = backend.Uninitialized, "write the memory before it is read; pass an array that the kernel adds to as gputest.InOut"
+		if match := copied.FindStringSubmatch(headline); match != nil {
+			f.What = "a copy of " + match[1] + " bytes reads memory"
+		}
 		f.What += " that nothing has written"
 	case has("Barrier error") && has("Invalid arguments"):
 		f.Class, f.What, f.Fix = backend.WarpMask, "a warp function's mask does not name the lanes that call it", "compute the mask with __ballot_sync before the branch"

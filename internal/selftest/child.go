@@ -2,9 +2,12 @@
 package selftest
 
 import (
+	"compress/gzip"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -32,6 +35,26 @@ func Child(tb testing.TB, env []string, args ...string) *exec.Cmd {
 func RunChild(tb testing.TB, env []string, args ...string) (output string, passed bool) {
 	text, err := Child(tb, env, args...).CombinedOutput()
 	return string(text), err == nil
+}
+
+// Unzipped returns the path of a temporary copy of a gzipped file, without its .gz.
+func Unzipped(tb testing.TB, path string) string {
+	file, err := os.Open(path)
+	require.NoError(tb, err)
+	defer file.Close()
+	unzipper, err := gzip.NewReader(file)
+	require.NoError(tb, err)
+	data, err := io.ReadAll(unzipper)
+	require.NoError(tb, err)
+	name := strings.TrimSuffix(filepath.Base(path), ".gz")
+	return filepath.Join(WriteFiles(tb, map[string]string{name: string(data)}), name)
+}
+
+// Text returns a file's contents.
+func Text(tb testing.TB, path string) string {
+	data, err := os.ReadFile(path)
+	require.NoError(tb, err)
+	return string(data)
 }
 
 // WriteFiles writes files into a new temporary folder, which it returns.

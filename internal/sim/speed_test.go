@@ -58,7 +58,8 @@ func prepareAdd(b *testing.B, n int) (*gpu.Launch, func(*gpu.Stream) error, func
 	adder, err := vector.Load(gputest.Device(b), vector.Guarded)
 	require.NoError(b, err)
 	x, y, sum := buffer[float32](b, n), buffer[float32](b, n), buffer[float32](b, n)
-	launch, err := adder.Kernel.Bind(adder.Config(n), x, y, sum, n)
+	kernel, config := adder.Plan(n)
+	launch, err := kernel.Bind(config, x, y, sum, n)
 	require.NoError(b, err)
 	reset := func(s *gpu.Stream) error { return cmp.Or(s.Fill(x, 0x3f), s.Fill(y, 0x40)) }
 	return launch, reset, func() { require.Equal(b, last(b, x)+last(b, y), last(b, sum)) }, 12 * n

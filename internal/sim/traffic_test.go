@@ -75,7 +75,8 @@ func catalogLaunches(t *testing.T) (launches []countedLaunch) {
 		for _, variant := range []vector.Variant{vector.Guarded, vector.SumArrays} {
 			adder, err := vector.Load(d, variant)
 			require.NoError(t, err)
-			add("vector", variant, adder.Kernel, adder.Config(n), a, b, out, n)
+			kernel, config := adder.Plan(n)
+			add("vector", variant, kernel, config, a, b, out, n)
 		}
 		for _, variant := range matrix.Variants {
 			adder, err := matrix.Load(d, variant)

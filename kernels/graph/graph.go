@@ -28,7 +28,8 @@ func New(d *gpu.Device, n int) (*Pipeline, error) {
 		}
 	}
 	if err == nil {
-		p.add, err = adder.Kernel.Bind(adder.Config(n), p.device[0], p.device[1], p.device[2], n)
+		kernel, config := adder.Plan(n)
+		p.add, err = kernel.Bind(config, p.device[0], p.device[1], p.device[2], n)
 	}
 	if err != nil {
 		return nil, errors.Join(err, p.Close())

@@ -21,7 +21,7 @@ const (
 	Guarded Variant = "guarded"
 	// SumArrays is sumArraysGPU: the same in blocks of 1024.
 	SumArrays Variant = "sumArrays"
-	// Fast moves 16 bytes a thread.
+	// Fast moves 16 bytes a thread, and on Hopper fetches ahead in arrays far larger than L2.
 	Fast Variant = "fast"
 )
 
@@ -39,10 +39,15 @@ var plans = map[Variant]plan{
 	Fast:      {"vectorAddFast", 256, 4},
 }
 
-// An Adder is a loaded variant. Its Kernel takes (a, b, c, n).
+// What BenchmarkTune finds on an H100 for long arrays: how far to fetch ahead, and the blocks to a multiprocessor.
+const aheadKernel, aheadResidentBlocks = "vectorAddAhead<1024>", 3
+
+// An Adder is a loaded variant.
 type Adder struct {
-	Kernel *gpu.Kernel
 	plan   plan
+	kernel *gpu.Kernel
+	// ahead, if there is one, is for long arrays.
+	ahead *gpu.Kernel
 }
 
 // Load loads a variant.
@@ -52,15 +57,25 @@ func Load(d *gpu.Device, variant Variant) (*Adder, error) {
 		return nil, catalog.UnknownVariant(variant, Variants)
 	}
 	k, err := catalog.Load(d, sources, "add.cu", p.kernel)
+	adder := &Adder{plan: p, kernel: k}
+	if card := d.Properties(); err == nil && variant == Fast && card.Major >= 9 && card.L2Bytes > 0 {
+		adder.ahead, err = catalog.Load(d, sources, "add.cu", aheadKernel)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return &Adder{k, p}, nil
+	return adder, nil
 }
 
-// Config is the launch shape for n elements.
-func (v *Adder) Config(n int) gpu.Config {
-	return gpu.Cover(catalog.Blocks(n, v.plan.perThread), v.plan.block)
+// Plan is the kernel and the launch shape for n elements. The kernel takes (a, b, c, n).
+func (v *Adder) Plan(n int) (*gpu.Kernel, gpu.Config) {
+	config, card := gpu.Cover(catalog.Blocks(n, v.plan.perThread), v.plan.block), v.kernel.Device().Properties()
+	if v.ahead == nil || 4*n <= 2*card.L2Bytes {
+		return v.kernel, config
+	}
+	// It is not used, but is just too much for one more block to be resident.
+	config.SharedBytes = card.MaxSharedBytes / (aheadResidentBlocks + 1)
+	return v.ahead, config
 }
 
 // Add returns a + b.
@@ -68,8 +83,9 @@ func (v *Adder) Add(a, b []float32) ([]float32, error) {
 	if len(a) != len(b) {
 		return nil, fmt.Errorf("cannot add arrays of %d and %d elements; give two of one length", len(a), len(b))
 	}
-	sum, job := make([]float32, len(a)), catalog.NewJob(v.Kernel)
-	return sum, job.Run(v.Config(len(a)), catalog.In(job, a), catalog.In(job, b), catalog.Out(job, sum), len(a))
+	kernel, config := v.Plan(len(a))
+	sum, job := make([]float32, len(a)), catalog.NewJob(kernel)
+	return sum, job.Run(config, catalog.In(job, a), catalog.In(job, b), catalog.Out(job, sum), len(a))
 }
 
 // Reference stores a + b in sum, on the host.

@@ -35,7 +35,8 @@ func TestEdgeSizes(t *testing.T) {
 		for _, n := range append(gputest.EdgeSizes(256), 1023, 1024, 1025, 4099) {
 			t.Run(fmt.Sprint("n=", n), func(t *testing.T) {
 				a, b, got := gputest.Random[float32](t, n), gputest.Random[float32](t, n), make([]float32, n)
-				gputest.Launch(t, adder.Kernel, adder.Config(n), a, b, gputest.Out(got), n)
+				kernel, config := adder.Plan(n)
+				gputest.Launch(t, kernel, config, a, b, gputest.Out(got), n)
 				gputest.Close(t, vector.Reference(make([]float32, n), a, b), got, gputest.Exact())
 			})
 		}
@@ -73,10 +74,27 @@ func TestAnyAlignment(t *testing.T) {
 		defer in.Free()
 		for _, offsets := range [][2]int{{0, 1}, {1, 1}, {2, 0}, {3, 2}} {
 			a, b, got := offsets[0], offsets[1], make([]float32, n)
-			gputest.Launch(t, adder.Kernel, adder.Config(n), in.Slice(a, a+n), in.Slice(b, b+n), gputest.Out(got), n)
+			kernel, config := adder.Plan(n)
+			gputest.Launch(t, kernel, config, in.Slice(a, a+n), in.Slice(b, b+n), gputest.Out(got), n)
 			gputest.Close(t, vector.Reference(make([]float32, n), values[a:], values[b:]), got, gputest.Exact())
 		}
 	})
+}
+
+// Fast keeps this kernel for arrays too long to test here, so it is launched by name, with a short reach.
+func TestFetchingAheadAtAnySizeAndOffset(t *testing.T) {
+	ahead := gputest.Kernel(t, "add.cu", "vectorAddAhead<4>")
+	for _, n := range []int{0, 1, 2047, 2048, 2049, 10007} {
+		values := gputest.Random[float32](t, n+1)
+		in, err := gpu.AllocFrom(gputest.Device(t), values)
+		require.NoError(t, err)
+		for offset := range 2 {
+			got := make([]float32, n)
+			gputest.Launch(t, ahead, gpu.Cover((n+3)/4, 256), in.Slice(offset, offset+n), in.Slice(0, n), gputest.Out(got), n)
+			gputest.Close(t, vector.Reference(make([]float32, n), values[offset:], values), got, gputest.Exact())
+		}
+		require.NoError(t, in.Free())
+	}
 }
 
 func TestBadInput(t *testing.T) {

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"warptest": main}) }
+
+func TestScripts(t *testing.T) {
+	root, err := filepath.Abs("../..")
+	require.NoError(t, err)
+	cache, err := os.UserCacheDir()
+	require.NoError(t, err)
+	goEnv, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE", "GOPROXY", "GOFLAGS").Output()
+	require.NoError(t, err)
+	values := strings.Split(string(goEnv), "\n")
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, "ROOT="+root, "XDG_CACHE_HOME="+cache, "WARPTEST_CACHE="+os.Getenv("WARPTEST_CACHE"),
+				"GOCACHE="+values[0], "GOMODCACHE="+values[1], "GOPROXY="+values[2], "GOFLAGS="+values[3], "WARPTEST_DEVICE=sim",
+				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@localhost", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@localhost")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "usesWarptest": usesWarptest},
+	})
+}
+
+// exits runs warptest, and requires the status that comes first among its arguments.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	status, err := 0, ts.Exec("warptest", args[1:]...)
+	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) {
+		status = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+// usesWarptest makes the current folder a module that depends on this checkout, by a relative path.
+func usesWarptest(ts *testscript.TestScript, _ bool, _ []string) {
+	root := ts.Getenv("ROOT")
+	relative, err := filepath.Rel(ts.MkAbs("."), root)
+	ts.Check(err)
+	const self = "github.com/warptest/warptest"
+	mod := strings.Replace(ts.ReadFile(filepath.Join(root, "go.mod")), self, "example.com/user", 1)
+	ts.Check(os.WriteFile(ts.MkAbs("go.mod"), []byte(mod+"require "+self+" v0.0.0\nreplace "+self+" => "+relative+"\n"), 0o600))
+	ts.Check(os.WriteFile(ts.MkAbs("go.sum"), []byte(ts.ReadFile(filepath.Join(root, "go.sum"))), 0o600))
+}
+
+func TestEveryCommandHasHelp(t *testing.T) {
+	for _, c := range commands {
+		help, err := exec.Command("warptest", c.name, "-h").Output()
+		require.NoError(t, err)
+		assert.Regexp(t, `(?s)^usage: warptest `+c.name+`.*Examples:\n  warptest `+c.name, string(help))
+	}
+}

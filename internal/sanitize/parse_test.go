@@ -1,0 +1,54 @@
+package sanitize
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/warptest/warptest/internal/attach"
+	"github.com/warptest/warptest/internal/selftest"
+)
+
+func TestRecordedFindings(t *testing.T) {
+	for file, want := range map[string][]string{
+		"memcheck":        {"flawed.cu:3 out-of-bounds [TestFlaws/overrun]", "flawed.cu:19 misaligned [TestFlaws/misaligned]"},
+		"racecheck":       {"flawed.cu:7 race [TestFlaws/race]"},
+		"initcheck":       {"flawed.cu:11 uninitialized [TestFlaws/unwritten]"},
+		"synccheck":       nil,
+		"synccheck-again": {"flawed.cu:15 warp-mask [TestFlaws/mask]"},
+	} {
+		var got []string
+		for _, f := range Parse("", selftest.Text(t, "../../testdata/profiles/"+file+".txt")) {
+			got = append(got, fmt.Sprintf("%s:%d %s %v", f.File, f.Line, f.Class, f.Tests))
+		}
+		assert.Equal(t, want, got, file)
+	}
+}
+
+func TestOneDefectInSeveralTests(t *testing.T) {
+	const report = `========= Invalid __shared__ read of size 8 bytes
+=========     at ns::k<int>(int *)+0x80 in my file.cu:3
+=========     by thread (1,2,0) in block (3,0,0)
+=========     Address 0x400 is out of bounds
+========= 
+`
+	findings := Parse(attach.Memcheck, "warptest begins TestA\nwarptest begins TestA/n=1\n"+report+report+"warptest ends TestA/n=1\nBenchmarkB-8 \t"+report)
+	require.Len(t, findings, 1)
+	assert.EqualError(t, findings[0], `my file.cu:3: out-of-bounds: 8-byte read of shared memory outside any buffer
+    block (3,0,0), thread (1,2,0)
+    in TestA/n=1 and 1 other test, by memcheck, 3 times
+    fix: guard the access, as in if (i < n), and check the sizes passed`)
+}
+
+func TestReportsWithNoSourceLine(t *testing.T) {
+	findings := Parse(attach.Initcheck, `========= Barrier error detected. Divergent thread(s) in block.
+=========     at void k<1>(int *)+0x80
+========= Host API memory access error at host access to 0x7f00 of size 256 bytes
+=========     Uninitialized access at 0x7f00 on access by cudaMemcpy source
+`)
+	require.Len(t, findings, 2)
+	assert.Contains(t, findings[0].Error(), "k<1>: barrier-divergence: ")
+	assert.Contains(t, findings[1].Error(), "host code: uninitialized: a copy of 256 bytes reads memory that nothing has written\n    outside any test")
+}
