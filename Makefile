@@ -8,7 +8,7 @@ export BENCH RUN
 # The raw results go to build/results.txt.
 compare: setup
 	@WARPTEST_NVCC=$$(build/warptest nvcc 2>/dev/null) \
-	  build/warptest compare ./benchmarks -bench "$$BENCH" -benchtime 20ms -time 3m -save build
+	  build/warptest compare ./benchmarks -bench "$$BENCH" -benchtime 20ms -time 150s -save build
 	@[ "$$(build/warptest device)" != sim ] || printf '\n%s\n%s\n' \
 	  "These are exact counts of memory traffic from the simulator, which cannot tell time. Memory, Graph, Launch," \
 	  "Timer and the cub, cublas, memcpy and host variants need a GPU; docs/catalog.md has them from an H100."

@@ -20,7 +20,7 @@ func TestChecksOnTheDevice(t *testing.T) {
 	require.NoError(t, add.b.Download(y))
 	require.NoError(t, sum.data.Download(ints))
 	assert.NotEqual(t, x, y)
-	assert.Equal(t, reduce.Reference(ints), sum.want)
+	assert.Equal(t, sum.want, reduce.Reference(ints))
 
 	sums, turned := vector.Reference(make([]float32, n), x, y), transpose.Reference(x, rows, columns)
 	for wrong := range int64(2) {

@@ -32,7 +32,7 @@ func newJob(d *gpu.Device, s *gpu.Stream, work func(*gpu.Stream) error, given []
 	for _, option := range given {
 		option(&j.options)
 	}
-	return j, j.options.check()
+	return j, j.check()
 }
 
 // A launchJob is a job of one kernel, which has passed gputest's checks.

@@ -14,14 +14,15 @@ import (
 )
 
 var (
-	headerStart = regexp.MustCompile(`(?m)"?\bID"?([,;\t])"?Process ID`)
-	// A row starts with a launch's number, or with nothing if it gives the units. Other lines are the program's own.
-	rowStart = regexp.MustCompile(`^(?:"\d*"[,;\t]"|\d*[,;\t]\d*[,;\t])`)
-	ourRange = regexp.MustCompile(`\d+:` + attach.Domain + `:((?:Test|Benchmark|Example|Fuzz)\S*?):none:`)
+	headerLine = regexp.MustCompile(`(?i)([,;\t])[ "]*Kernel Name[ "]*(?:[,;\t]|$)|^[ "]*Kernel Name[ "]*([,;\t])`)
+	quotedRow  = regexp.MustCompile(`^"[^"]*"[,;\t] ?"`)
+	ourRange   = regexp.MustCompile(`\d+:` + attach.Domain + `:((?:Test|Benchmark|Example|Fuzz)\S*?):none:`)
 )
 
 // IsCSV reports whether text has the header of ncu's CSV.
-func IsCSV(text string) bool { return headerStart.MatchString(text) }
+func IsCSV(text string) bool {
+	return slices.ContainsFunc(strings.Split(text, "\n"), headerLine.MatchString)
+}
 
 // A reading is one metric of one launch, as it was written.
 type reading struct {
@@ -58,19 +59,19 @@ func cutShort(line int, how string) error {
 func (p *parser) readRows(text string) error {
 	lines := strings.Split(text, "\n")
 	for i := 0; i < len(lines); i++ {
-		line, match := lines[i], headerStart.FindStringSubmatchIndex(lines[i])
+		line, match := lines[i], headerLine.FindStringSubmatch(lines[i])
 		if match != nil {
 			// The program's last words may lack their line end.
-			line, p.comma = line[match[0]:], rune(line[match[2]])
+			line, p.comma = line[max(strings.Index(line, `"ID"`+match[1]+`"Process ID"`), 0):], rune((match[1] + match[2])[0])
 		} else if p.header == nil || !p.isRow(line) {
 			continue
 		}
-		for strings.Count(line, `"`)%2 == 1 && i+1 < len(lines) && !rowStart.MatchString(lines[i+1]) {
+		for strings.Count(line, `"`)%2 == 1 && i+1 < len(lines) && !quotedRow.MatchString(lines[i+1]) {
 			i++
 			line += "\n" + lines[i]
 		}
 		reader := csv.NewReader(strings.NewReader(line))
-		reader.Comma = p.comma
+		reader.Comma, reader.TrimLeadingSpace = p.comma, p.comma != '\t'
 		fields, err := reader.Read()
 		switch {
 		case err != nil:
@@ -87,18 +88,31 @@ func (p *parser) readRows(text string) error {
 	return p.checkWhole(text)
 }
 
-// isRow is strict about unquoted lines, as a spreadsheet saves them, since a program may print numbers with commas too.
+// isRow tells rows from the program's own output. A spreadsheet saves them without quotes.
 func (p *parser) isRow(line string) bool {
-	return rowStart.MatchString(line) && (line[0] == '"' || strings.Count(line, string(p.comma)) >= p.column("Kernel Name"))
+	return quotedRow.MatchString(line) || strings.Count(line, string(p.comma)) >= p.fewestFields()-1 && strings.Trim(line, ",;\t ") != ""
 }
 
-func (p *parser) column(name string) int { return slices.Index(p.header, name) }
+// fewestFields allows for the details page, where only the rows of advice have the last columns.
+func (p *parser) fewestFields() int {
+	if p.column("Metric Value") >= 0 {
+		return max(p.column("ID"), p.column("Kernel Name"), p.column("Metric Name"), p.column("Metric Value")) + 1
+	}
+	return len(p.header)
+}
+
+func (p *parser) column(name string) int {
+	return slices.IndexFunc(p.header, func(heading string) bool { return strings.EqualFold(heading, name) })
+}
 
 func (p *parser) setHeader(fields []string) error {
 	p.header, p.units, p.byID = fields, nil, map[string]*Launch{}
+	for i := range fields {
+		fields[i] = strings.ToLower(strings.TrimSpace(fields[i]))
+	}
 	isMetric := func(name string) bool { return strings.Contains(name, "__") }
-	if p.column("Kernel Name") < 0 || (p.column("Metric Name") < 0 || p.column("Metric Value") < 0) && !slices.ContainsFunc(fields, isMetric) {
-		return errors.New("its header has no Kernel Name with metrics, so it is a page that warptest does not know; export it with ncu --csv --page raw")
+	if p.column("ID") < 0 || p.column("Kernel Name") < 0 || (p.column("Metric Name") < 0 || p.column("Metric Value") < 0) && !slices.ContainsFunc(fields, isMetric) {
+		return errors.New("its header lacks ID, Kernel Name or the metrics, so it is a page that warptest does not know; export it with ncu --csv --page raw")
 	}
 	return nil
 }
@@ -110,25 +124,23 @@ func (p *parser) addRow(fields []string, line int) error {
 		}
 		return ""
 	}
-	// On the details page only the rows of advice have the last columns.
-	need := len(p.header)
-	if p.column("Metric Value") >= 0 {
-		need = p.column("Metric Value") + 1
-	}
-	if len(fields) < need {
+	if need := p.fewestFields(); len(fields) < need {
 		return cutShort(line, fmt.Sprintf("a row has %d of %d fields", len(fields), need))
 	}
-	if fields[0] == "" {
-		p.units = fields
+	if bare(field("ID")) == "" {
+		// The raw page's units, or a total that someone has added.
+		if p.units == nil {
+			p.units = fields
+		}
 		return nil
 	}
-	l := p.byID[fields[0]]
+	l := p.byID[field("ID")]
 	if l == nil {
 		l = &Launch{Kernel: figures.KernelName(field("Kernel Name")), Grid: field("Grid Size"), Block: field("Block Size"), Values: map[string]float64{}}
-		for _, match := range ourRange.FindAllStringSubmatch(strings.Join(fields[:p.column("Kernel Name")], " "), -1) {
+		for _, match := range ourRange.FindAllStringSubmatch(strings.Join(fields, " "), -1) {
 			l.Test = match[1]
 		}
-		p.byID[fields[0]], p.Launches = l, append(p.Launches, l)
+		p.byID[field("ID")], p.Launches = l, append(p.Launches, l)
 	}
 	if p.column("Metric Name") >= 0 {
 		return p.note(l, field("Metric Name"), field("Metric Unit"), field("Metric Value"))
@@ -138,7 +150,7 @@ func (p *parser) addRow(fields []string, line int) error {
 	}
 	p.Card = cmp.Or(p.Card, field("device__attribute_display_name"))
 	for i, metric := range p.header {
-		if strings.Contains(metric, "_") && !strings.Contains(metric, " ") {
+		if strings.Contains(metric, "_") && !strings.ContainsAny(metric, " /") {
 			if err := p.note(l, metric, p.units[i], fields[i]); err != nil {
 				return err
 			}
@@ -159,7 +171,7 @@ func (p *parser) note(l *Launch, metric, unit, value string) error {
 func (p *parser) checkWhole(text string) error {
 	switch {
 	case p.header == nil:
-		return errors.New(`it has no header that starts with "ID","Process ID"; run ncu with --csv`)
+		return errors.New("it has no header with a Kernel Name; run ncu with --csv")
 	case len(p.Launches) == 0:
 		return cutShort(strings.Count(text, "\n"), "the launches should begin")
 	}

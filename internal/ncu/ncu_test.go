@@ -111,6 +111,12 @@ func TestValuesThatAreNotPlain(t *testing.T) {
 	assert.Equal(t, map[string]float64{"b__b": 12, "d__d": 1500}, p.Launches[0].Values)
 }
 
+func TestColumnsGoByTheirHeadings(t *testing.T) {
+	p := parse(t, "metric value;METRIC UNIT; Kernel Name ;Metric Name;id\n2,5;us;k(int);Duration;0\n;;;;\n")
+	require.Len(t, p.Launches, 1)
+	assert.Equal(t, &Launch{Kernel: "k", Values: map[string]float64{duration: 2500}}, p.Launches[0])
+}
+
 func TestBadFilesNameTheCause(t *testing.T) {
 	raw, details := recording(t, "program-raw.csv"), recording(t, "program-details.csv")
 	lastRows := strings.Index(details, "\n\"2\",")
@@ -121,7 +127,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		"a row has 19 of 20 fields":                raw[:len(raw)-6],
 		"the last launch has 1 of":                 details[:lastRows+1+strings.Index(details[lastRows+1:], "\n")+1],
 		"the launches should begin":                header,
-		"a page that warptest does not know":       `"ID","Process ID","Address","Source"` + "\n",
+		"a page that warptest does not know":       `"ID","Kernel Name","Address","Source"` + "\n",
 		"lacks the row of units":                   regexp.MustCompile(`(?m)^"","",.*\n`).ReplaceAllString(raw, ""),
 	} {
 		_, err := ParseCSV("f.csv", text)

@@ -33,7 +33,7 @@ func ReadSQLite(ctx context.Context, path string) (*Trace, error) {
 		var unknown schemaError
 		switch err := step(); {
 		case errors.As(err, &unknown):
-			return nil, fmt.Errorf("%s has a schema that warptest does not know (%s); export it with nsys export --type sqlite, from version 2022 on", path, unknown)
+			return nil, fmt.Errorf("%s has a schema that warptest does not know (%w); export it with nsys export --type sqlite, from version 2022 on", path, unknown)
 		case err != nil:
 			return nil, fmt.Errorf("%s is cut short or damaged (%w); copy or export it again", path, err)
 		}

@@ -52,7 +52,7 @@ func (c *chart) frame() *plot.Plot {
 	for _, style := range []*text.Style{&p.Title.TextStyle, &p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &p.Legend.TextStyle} {
 		style.Font.Variant, style.Font.Size = "Sans", 10
 	}
-	p.Title.Padding, p.X.Label.Padding = 8, 4
+	p.Title.Padding, p.X.Label.Padding, p.Legend.Padding, p.Legend.YOffs = 8, 4, 3, 6
 	p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, c.xTicks
 	if c.logY {
 		p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, plot.TickerFunc(decadeTicks)
@@ -107,7 +107,8 @@ func inlineAll(charts []*chart) (elements []template.HTML, err error) {
 		if err := c.write(&file); err != nil {
 			return nil, err
 		}
-		elements = append(elements, template.HTML(file.String()[strings.Index(file.String(), "<svg"):]))
+		_, element, _ := strings.Cut(file.String(), "<svg")
+		elements = append(elements, template.HTML("<svg"+element))
 	}
 	return elements, nil
 }

@@ -71,7 +71,7 @@ func ReadFile(path string) (*Set, error) {
 	case len(s.Damage) > 0:
 		return nil, fmt.Errorf("%s; save the output of go test -bench again", s.Damage[0])
 	}
-	return nil, fmt.Errorf("%s has no line that starts with Benchmark and gives figures; save the output of go test -bench=. to it", path)
+	return nil, fmt.Errorf("%s has no line that starts with Benchmark and gives figures; save the output of go test -bench=. to it, as UTF-8 or with a byte-order mark", path)
 }
 
 // Add reads more output into the set.

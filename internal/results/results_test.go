@@ -27,8 +27,8 @@ func parse(t *testing.T, text string) *Set {
 	return s
 }
 
-func utf16(t *testing.T, order unicode.Endianness, mark unicode.BOMPolicy) string {
-	text, err := unicode.UTF16(order, mark).NewEncoder().String(strings.ReplaceAll(plain, "\n", "\r\n"))
+func utf16(t *testing.T, order unicode.Endianness) string {
+	text, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(plain, "\n", "\r\n"))
 	require.NoError(t, err)
 	return text
 }
@@ -46,17 +46,17 @@ func asJSON(t *testing.T) string {
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
-		"plain":           plain,
-		"CRLF":            strings.ReplaceAll(plain, "\n", "\r\n"),
-		"BOM":             "\ufeff" + plain,
-		"PowerShell":      utf16(t, unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16 unmarked": utf16(t, unicode.BigEndian, unicode.IgnoreBOM),
-		"JSON":            asJSON(t),
-		"CI log":          "2026-01-02T03:04:05.678Z " + strings.ReplaceAll(plain, "\n", "\n2026-01-02T03:04:05.678Z \x1b[32m"),
-		"verbose":         "=== RUN   TestX\n--- PASS: TestX (0.00s)\nnote: Benchmarks follow\nBenchmarkA\nBenchmarkA/n=1\n" + plain,
-		"printing":        strings.ReplaceAll(plain, "-8   \t", "-8   \tHello there\nand 2 more\n"),
-		"indented":        strings.ReplaceAll(plain, "Benchmark", "    Benchmark"),
-		"a long line":     strings.Repeat("x", 1<<17) + "\n" + plain,
+		"plain":       plain,
+		"CRLF":        strings.ReplaceAll(plain, "\n", "\r\n"),
+		"BOM":         "\ufeff" + plain,
+		"PowerShell":  utf16(t, unicode.LittleEndian),
+		"big-endian":  utf16(t, unicode.BigEndian),
+		"JSON":        asJSON(t),
+		"CI log":      "2026-01-02T03:04:05.678Z " + strings.ReplaceAll(plain, "\n", "\n2026-01-02T03:04:05.678Z \x1b[32m"),
+		"verbose":     "=== RUN   TestX\n--- PASS: TestX (0.00s)\nnote: Benchmarks follow\nBenchmarkA\nBenchmarkA/n=1\n" + plain,
+		"printing":    strings.ReplaceAll(plain, "-8   \t", "-8   \tHello there\nand 2 more\n"),
+		"indented":    strings.ReplaceAll(plain, "Benchmark", "    Benchmark"),
+		"a long line": strings.Repeat("x", 1<<17) + "\n" + plain,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := parse(t, text)

@@ -78,7 +78,7 @@ func TestSpans(t *testing.T) {
 		errLostRecords: between([2]int64{1_001_000, 1_009_000})[1:],
 	} {
 		_, err := Spans(activity, 1)
-		assert.ErrorIs(t, err, want)
+		require.ErrorIs(t, err, want)
 	}
 	_, err = Spans(between([2]int64{1_001_000, 3e6}), 1)
 	assert.ErrorIs(t, err, ErrOtherStream)
