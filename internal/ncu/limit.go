@@ -17,6 +17,8 @@ func (v values) ratio(over, under string) (float64, bool) {
 	return v[over] / v[under], known && v[under] > 0
 }
 
+func (v values) busiest() float64 { return max(v[dramBusy], v[memoryBusy], v[computeBusy]) }
+
 // limit says in one sentence what bounds a kernel, and what it wastes.
 func (v values) limit() string {
 	bound, waste := v.bound(), v.waste()
@@ -31,15 +33,16 @@ func (v values) limit() string {
 	return bound + "; " + strings.Join(waste, ", and ") + "."
 }
 
+// nearPeak is the percentage under which ncu's own advice blames latency.
+const nearPeak = 60
+
 func (v values) bound() string {
-	// ncu's own advice takes a unit to be the limit from 80% of its peak.
-	const nearPeak = 80
-	busiest := max(v[dramBusy], v[memoryBusy], v[computeBusy])
+	busiest := v.busiest()
 	wavesOfBlocks, knowsWaves := v[waves]
 	switch {
 	case busiest == 0:
 		return ""
-	case v[dramBusy] >= nearPeak:
+	case v[dramBusy] >= nearPeak && v[dramBusy] >= busiest-5:
 		return fmt.Sprintf("DRAM bandwidth limits it, at %.0f%% of the peak", v[dramBusy])
 	case v[memoryBusy] >= nearPeak && v[memoryBusy] >= v[computeBusy]:
 		return fmt.Sprintf("the caches or shared memory limit it, at %.0f%% of their peak with DRAM at %.0f%%", v[memoryBusy], v[dramBusy])
@@ -87,7 +90,7 @@ func (v values) waste() (waste []string) {
 	if lanes, known := v[activeLanes]; known && lanes < 32/notable {
 		waste = append(waste, fmt.Sprintf("only %.0f of a warp's 32 lanes are active", lanes))
 	}
-	if most, known := v[mostOccupancy]; known && most < 50 {
+	if most, known := v[mostOccupancy]; known && most < 50 && v.busiest() < nearPeak {
 		waste = append(waste, fmt.Sprintf("its blocks' size, registers or shared memory cap occupancy at %.0f%%", most))
 	}
 	return waste
