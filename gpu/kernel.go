@@ -10,7 +10,7 @@ import (
 	"github.com/warptest/warptest/internal/source"
 )
 
-// A Kernel is a __global__ function of a [Module].
+// A Kernel is a __global__ function of a [Module], or a host function from [Device.LoadLauncher].
 type Kernel struct {
 	module      *Module
 	name, label string
@@ -39,6 +39,9 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 }
 
 func (m *Module) newKernel(name string) (*Kernel, error) {
+	if m.backend == nil {
+		return nil, fmt.Errorf("%s was loaded for a launcher; load it with Load to get at its kernels", m.name)
+	}
 	signature, err := m.signatureOf(name)
 	if err != nil {
 		return nil, err
@@ -138,11 +141,11 @@ func (k *Kernel) Info() KernelInfo {
 }
 
 // Occupancy is the share, from 0 to 1, of a multiprocessor's warps that a launch of this shape
-// can keep resident. On the simulator the error is [errors.ErrUnsupported].
+// can keep resident. On the simulator and for a launcher the error is [errors.ErrUnsupported].
 func (k *Kernel) Occupancy(config Config) (share float64, err error) {
 	resident, ok := k.function.(backend.Resident)
 	if !ok {
-		return 0, fmt.Errorf("the simulator has no occupancy: %w", errors.ErrUnsupported)
+		return 0, fmt.Errorf("only a kernel on a GPU has an occupancy: %w", errors.ErrUnsupported)
 	}
 	if err := k.checkConfig(config); err != nil {
 		return 0, err
@@ -156,7 +159,11 @@ func (k *Kernel) Occupancy(config Config) (share float64, err error) {
 }
 
 func (k *Kernel) checkConfig(config Config) error {
-	if what, fix := config.check(k.Device().properties, k.function.Limits()); what != "" {
+	if k.isLauncher() && config != (Config{}) {
+		return errLauncherShape
+	}
+	shape := backend.Call{Grid: config.Grid.extents(), Block: config.Block.extents(), SharedBytes: config.SharedBytes}
+	if what, fix := shape.CheckShape(k.Device().properties, k.function.Limits()); what != "" && !k.isLauncher() {
 		return &Finding{File: k.declaration.File, Line: k.declaration.Line, Class: LaunchConfig, What: what, Fix: fix}
 	}
 	return nil

@@ -35,6 +35,10 @@ func (k *Kernel) Bind(config Config, args ...any) (*Launch, error) {
 		Args: make([]byte, k.signature.ArgumentBytes()), Declaration: k.declaration, Allowed: k.allowed,
 	}
 	for i, param := range params {
+		if args[i] == any(ThisStream) && k.isLauncher() && param.Kind == source.Pointer {
+			call.StreamParams = append(call.StreamParams, i)
+			continue
+		}
 		if err := l.pack(call.Args[param.Offset:][:param.Size], &param.Type, args[i]); err != nil {
 			return nil, fmt.Errorf("%s, argument %d (%s): %w", k.label, i+1, k.parameter(i), err)
 		}
@@ -65,6 +69,8 @@ func (l *Launch) pack(dst []byte, param *source.Type, arg any) error {
 	switch arg := arg.(type) {
 	case nil:
 		return layout.PackPointer(dst, param, 0, nil)
+	case streamArgument:
+		return errors.New("gpu.ThisStream is only for a launcher's cudaStream_t; check the order of the arguments")
 	case Ptr:
 		return layout.PackPointer(dst, param, uint64(arg), nil)
 	case Memory:

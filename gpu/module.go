@@ -127,6 +127,9 @@ func (m *Module) Files() []string {
 	return names
 }
 
+// MissingHeaders lists the headers that were not found, and were left out with the host code that needs them.
+func (m *Module) MissingHeaders() []string { return slices.Clone(m.image.Missing) }
+
 // Symbols lists the names that [Symbol] takes. It is empty for a ready binary.
 func (m *Module) Symbols() []string { return slices.Sorted(maps.Keys(m.image.Variables)) }
 
@@ -135,6 +138,8 @@ func (m *Module) Symbols() []string { return slices.Sorted(maps.Keys(m.image.Var
 func Symbol[T any](m *Module, name string) (*Buffer[T], error) {
 	symbol, known := m.image.Variables[name]
 	switch {
+	case m.backend == nil:
+		return nil, fmt.Errorf("%s was loaded for a launcher, whose variables are its own; copy %s in a function of that file", m.name, name)
 	case m.image.Source == nil:
 		symbol = name
 	case !known && len(m.image.Variables) == 0:

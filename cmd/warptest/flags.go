@@ -15,6 +15,7 @@ func parse(flags *flag.FlagSet, args []string) (rest []string, err error) {
 	if i := slices.Index(args, "--"); i >= 0 {
 		args, passed = args[:i], args[i:]
 	}
+	args = separated(flags, args)
 	for {
 		if err := flags.Parse(args); err != nil {
 			return nil, err
@@ -24,6 +25,18 @@ func parse(flags *flag.FlagSet, args []string) (rest []string, err error) {
 		}
 		rest, args = append(rest, flags.Arg(0)), flags.Args()[1:]
 	}
+}
+
+// separated turns a compiler's -Idir and -DN=1 into two words, where the command has such a flag.
+func separated(flags *flag.FlagSet, args []string) (words []string) {
+	for _, arg := range args {
+		name, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		if len(arg) > 2 && arg[0] == '-' && strings.Contains("IDLl", arg[1:2]) && flags.Lookup(arg[1:2]) != nil && flags.Lookup(name) == nil {
+			words, arg = append(words, arg[:2]), arg[2:]
+		}
+		words = append(words, arg)
+	}
+	return words
 }
 
 // percentFlag stores a share, given as "2" or "2%".

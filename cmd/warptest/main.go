@@ -28,7 +28,7 @@ type action func(ctx context.Context, args []string) error
 
 var commands = []command{
 	compareCommand, gateCommand, nsysCommand, ncuCommand, sanitizeCommand, showCommand, reportCommand,
-	devicesCommand, deviceCommand, nvccCommand,
+	runCommand, buildCommand, serveCommand, devicesCommand, deviceCommand, nvccCommand,
 }
 
 // A failure gives exit status 1. Its message is empty if the output has said it all.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -23,12 +24,33 @@ func Kernel(tb testing.TB, path, name string, options ...gpu.LoadOption) *gpu.Ke
 	harness.Must(tb, err)
 	k, err := module.Kernel(name)
 	harness.Must(tb, err)
+	warnAbout(tb, module)
+	return k
+}
+
+// Launcher returns an extern "C" host function that launches kernels itself, as
+// [gpu.Device.LoadLauncher] takes it. It stops the test if it cannot.
+//
+//	scale := gputest.Launcher(t, "scale.cu", "launch_scale")
+//	gputest.Launch(t, scale, gpu.Config{}, x, gputest.Out(got), 2.5, n, gpu.ThisStream)
+func Launcher(tb testing.TB, path, function string, options ...gpu.LoadOption) *gpu.Kernel {
+	tb.Helper()
+	k, err := Device(tb).LoadLauncher(path, function, options...)
+	harness.Must(tb, err)
+	warnAbout(tb, k.Module())
+	return k
+}
+
+func warnAbout(tb testing.TB, module *gpu.Module) {
+	tb.Helper()
 	for _, file := range module.Files() {
 		if isUntracked(file) {
 			warnOnce(file)
 		}
 	}
-	return k
+	if missing := module.MissingHeaders(); len(missing) > 0 {
+		tb.Logf("the kernels were compiled without the host code and these headers, which were not found: %s", strings.Join(missing, ", "))
+	}
 }
 
 var warned sync.Map

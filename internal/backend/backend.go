@@ -61,6 +61,10 @@ type Device interface {
 	// LoadBinary loads a cubin, fatbin or PTX file.
 	LoadBinary(name string, data []byte) (Module, *Image, error)
 
+	// Toolchain builds a library whose functions OpenLauncher can load.
+	Toolchain(source.Program) (source.Toolchain, error)
+	OpenLauncher(HostFunction) (Launcher, error)
+
 	NewStream() (Stream, error)
 	NewEvent() (Event, error)
 	// FlushProfile hands an attached profiler its records.
@@ -100,6 +104,8 @@ type Call struct {
 	SharedBytes int
 	// Args is laid out as the signature says.
 	Args []byte
+	// StreamParams are the parameters of a Launcher that get the stream it is queued on.
+	StreamParams []int
 	// Declaration and Allowed serve a back end that makes findings.
 	Declaration source.Declaration
 	Allowed     []Class

@@ -7,6 +7,8 @@ type Image struct {
 	// Path is the compiled file, in the cache. It is empty for a ready binary.
 	Path   string
 	Source *source.File // nil for a ready binary
+	// Missing are the headers that were not found, and that only host code needs.
+	Missing []string
 	// Kernels maps each kernel's demangled declaration to its symbol.
 	Kernels map[string]string
 	// Variables maps each variable's source name to its symbol.

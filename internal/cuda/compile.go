@@ -31,7 +31,7 @@ func Compile(file *source.File, kernels []string, major, minor int) (*backend.Im
 	}
 	arch := fmt.Sprintf("sm_%d%d", major, minor)
 	options := []string{"-cubin", "-arch=" + arch, "-std=c++17", "-lineinfo", "--expt-relaxed-constexpr", "-w"}
-	path, err := compiled.Build(source.Recipe{
+	path, built, err := compiled.BuildKernels(source.Recipe{
 		Key:    slices.Concat(options, []string{nvcc.Version, os.Getenv("NVCC_PREPEND_FLAGS"), os.Getenv("NVCC_APPEND_FLAGS")}),
 		Suffix: ".cubin",
 		Compile: func(scratch, unit string, flags []string, output string) error {
@@ -64,7 +64,9 @@ func Compile(file *source.File, kernels []string, major, minor int) (*backend.Im
 	if err != nil {
 		return nil, err
 	}
-	return backend.NewImage(path, file, symbols), nil
+	image := backend.NewImage(path, file, symbols)
+	image.Missing = built.Missing
+	return image, nil
 }
 
 // isVariable picks __device__ and __constant__ variables, and leaves the toolkit's own tables.

@@ -42,3 +42,19 @@ int warptest_launch(const warptest_launch_t* launch, const unsigned* offsets, ch
   }
   return status;
 }
+
+// Integers and floats travel in registers of their own, so one prototype serves every function.
+typedef int (*host_function)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, double,
+                             double, double, double, double, double, double, double, uint64_t,
+                             uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
+                             uint64_t, uint64_t);
+
+int warptest_call_host(uintptr_t context, uintptr_t function, uintptr_t last_error,
+                       const uint64_t i[16], const double f[8], int* ignored) {
+  if ((*ignored = enter(context))) return 0;
+  int status = ((host_function)function)(i[0], i[1], i[2], i[3], i[4], i[5], f[0], f[1], f[2], f[3],
+                                         f[4], f[5], f[6], f[7], i[6], i[7], i[8], i[9], i[10],
+                                         i[11], i[12], i[13], i[14], i[15]);
+  if (last_error) *ignored = ((int (*)(void))last_error)();
+  return status;
+}

@@ -26,6 +26,10 @@ int warptest_call(uintptr_t context, uintptr_t function, const uintptr_t args[6]
 int warptest_launch(const warptest_launch_t* launch, const unsigned* offsets, char* args,
                     uintptr_t stream);
 
+// Calls a user's function, and then last_error, if there is one, on the same thread.
+int warptest_call_host(uintptr_t context, uintptr_t function, uintptr_t last_error,
+                       const uint64_t i[16], const double f[8], int* ignored);
+
 // Collects what the driver prints until warptest_end_printing, whose result the caller frees.
 int warptest_begin_printing(void);
 char* warptest_end_printing(size_t* size);

@@ -32,7 +32,10 @@ func (d *device) NewStream() (backend.Stream, error) {
 }
 
 func (s *stream) Launch(bound backend.Launch) error {
-	l := bound.(*launch)
+	l, isKernel := bound.(*launch)
+	if !isKernel {
+		return bound.(*hostCall).run(s)
+	}
 	if l.function.module.prints {
 		if s.capture == nil {
 			return s.queuePrinting(func() error { return l.queue(s.handle) })

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// assemblyVersion is in the cache key. Change it with anything that this file writes.
-const assemblyVersion = "3"
+// assemblyVersion is in the cache key. Change it with anything that this file or stubs.go writes.
+const assemblyVersion = "4"
 
 // The gaps, which runtime/module.h repeats.
 const (
@@ -72,6 +72,32 @@ func spaceVariables(assembly string) string {
 		fmt.Fprintf(&out, "\t.size %s, %d\n\t.zero %d\n", dynamicShared, maxSharedBytes, maxSharedBytes+sharedGap)
 	}
 	return out.String()
+}
+
+var (
+	reference  = regexp.MustCompile(`([A-Za-z_][\w.$]*)@GOTPCREL|\t\.quad\t([A-Za-z_][\w.$]*)`)
+	label      = regexp.MustCompile(`(?m)^([A-Za-z_][\w.$]*):|^\t\.(?:set|comm)\t([^,]+),`)
+	kernelBody = regexp.MustCompile(`(?s)\t\.section\t__patchable_function_entries.*?\t\.cfi_endproc\n`)
+)
+
+// disarmHostCode lets a file load in the worker whatever its host code needs: constructors
+// of globals do not run, and a symbol that no kernel names may be missing.
+func disarmHostCode(assembly string) string {
+	needed := map[string]bool{}
+	for _, match := range label.FindAllStringSubmatch(assembly, -1) {
+		needed[match[1]+match[2]] = true
+	}
+	for _, match := range reference.FindAllStringSubmatch(strings.Join(kernelBody.FindAllString(assembly, -1), ""), -1) {
+		needed[match[1]+match[2]] = true
+	}
+	var weak strings.Builder
+	for _, match := range reference.FindAllStringSubmatch(assembly, -1) {
+		if name := match[1] + match[2]; !needed[name] {
+			needed[name] = true
+			weak.WriteString("\t.weak\t" + name + "\n")
+		}
+	}
+	return strings.ReplaceAll(assembly, "\t.section\t.init_array", "\t.section\t.warptest_unused") + weak.String()
 }
 
 const stepHook = "\tcall\t*__sanitizer_cov_trace_pc@GOTPCREL(%rip)\n"

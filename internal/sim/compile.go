@@ -15,22 +15,23 @@ import (
 	"github.com/warptest/warptest/internal/source"
 )
 
-//go:embed include runtime
+//go:embed include runtime host
 var files embed.FS
 
 // headerDir stands for the folder of our CUDA headers in messages and debug information.
 const headerDir = "<cuda>"
 
-// aliases are CUDA headers that add nothing to cuda_runtime.h here.
+// aliases are CUDA headers that are cuda_runtime.h here.
 var aliases = []string{
-	"cuda.h", "cuda_runtime_api.h", "device_launch_parameters.h", "device_functions.h", "vector_types.h", "vector_functions.h",
+	"cuda.h", "cuda_runtime_api.h", "cuda_profiler_api.h", "device_launch_parameters.h", "device_functions.h", "device_atomic_functions.h",
+	"driver_types.h", "builtin_types.h", "host_defines.h", "math_functions.h", "vector_types.h", "vector_functions.h",
 }
 
 // wrapped are the C and C++ library functions that the runtime stands in front of.
-var wrapped = []string{"printf", "memcpy", "memmove", "memset", "malloc", "_Znwm", "_Znam", "__assert_fail"}
+var wrapped = []string{"printf", "memcpy", "memmove", "memset", "malloc", "_Znwm", "_Znam", "__assert_fail", "clock"}
 
 var kernelFlags = []string{
-	"-x", "c++", "-std=gnu++17", "-S", "-fPIC", "-fno-plt", "-fno-semantic-interposition", "-gdwarf-4", "-w", "-fmax-errors=10",
+	"-std=gnu++17", "-fPIC", "-fno-plt", "-fno-semantic-interposition", "-gdwarf-4", "-w", "-fmax-errors=10",
 	// Higher levels split wide loads, hiding misalignment, and delete dead accesses and empty endless loops.
 	"-Og", "-finline-functions", "-finline-small-functions",
 	// Warps are kept in step by address, so code has to stay in source order.
@@ -65,18 +66,20 @@ var (
 	allTexts    = sync.OnceValue(func() []string { return embedded(".") })
 )
 
-func buildWorker() (string, error) {
+func buildWorker() (string, error) { return buildEmbedded("runtime/main.cc", ".worker", workerFlags) }
+
+// buildEmbedded compiles one of the simulator's own programs.
+func buildEmbedded(main, suffix string, flags []string) (string, error) {
 	gxx, err := source.FindGXX()
 	if err != nil {
 		return "", err
 	}
-	key := slices.Concat([]string{gxx.Version}, workerFlags, allTexts())
-	return source.Cached(key, ".worker", func(scratch, output string) error {
+	return source.Cached(slices.Concat([]string{gxx.Version, main}, flags, allTexts()), suffix, func(scratch, output string) error {
 		if err := os.CopyFS(scratch, files); err != nil {
 			return err
 		}
-		main := filepath.Join(scratch, "runtime", "main.cc")
-		if err := gxx.Run(scratch, slices.Concat(workerFlags, []string{main, "-o", output, "-ldl"})...); err != nil {
+		args := []string{"-iquote", filepath.Join(scratch, "include"), filepath.Join(scratch, main), "-o", output, "-ldl"}
+		if err := gxx.Run(scratch, slices.Concat(flags, args)...); err != nil {
 			return fmt.Errorf("build the simulator, which needs g++ 12 or newer on x86-64: %w", err)
 		}
 		return nil
@@ -84,60 +87,86 @@ func buildWorker() (string, error) {
 }
 
 func (d *device) Compile(file *source.File, kernels []string) (*backend.Image, error) {
+	recipe, err := kernelRecipe(nil)
+	if err != nil {
+		return nil, err
+	}
+	path, built, err := file.BuildKernels(recipe, kernels)
+	if finding := (*backend.Finding)(nil); errors.As(err, &finding) {
+		return nil, finding
+	}
+	if err != nil {
+		return nil, err
+	}
+	image, err := describe(path, file, kernels)
+	if err == nil {
+		image.Missing = built.Missing
+	}
+	return image, err
+}
+
+// kernelRecipe compiles for the worker. edit, if given, changes the preprocessed text.
+func kernelRecipe(edit func(string) string) (source.Recipe, error) {
 	gxx, err := source.FindGXX()
 	if err != nil {
-		return nil, err
+		return source.Recipe{}, err
 	}
-	path, err := file.Rewritten(rewrite).Build(source.Recipe{
-		Key:    slices.Concat([]string{gxx.Version, assemblyVersion}, kernelFlags, wrapped, aliases, headerTexts()),
-		Suffix: ".so",
+	return source.Recipe{
+		Key:    slices.Concat([]string{gxx.Version, assemblyVersion, fmt.Sprint(edit != nil)}, kernelFlags, wrapped, aliases, headerTexts()),
+		Suffix: ".so", Rewrite: rewrite, Explain: explainRefusal,
 		Compile: func(scratch, unit string, flags []string, output string) error {
-			return compileUnit(gxx, scratch, unit, flags, output)
+			assembly, err := assemble(gxx, scratch, unit, slices.Concat(kernelFlags, flags), edit, func(text string) string {
+				return inlineSteps(hookEmptyLoops(spaceVariables(disarmHostCode(text))))
+			})
+			if err != nil {
+				return err
+			}
+			// No -fsanitize here: the hooks stay undefined for the worker to supply.
+			return gxx.Run(scratch, "-shared", "-Wl,-Bsymbolic,--wrap="+strings.Join(wrapped, ",--wrap="), assembly, "-o", output)
 		},
-	}, kernels)
-	if refusal := (*source.CompileError)(nil); errors.As(err, &refusal) {
-		if finding := findUnsupported(file, refusal.Output); finding != nil {
-			return nil, finding
+	}, nil
+}
+
+// assemble compiles CUDA source to assembly, edits that, and returns its path.
+func assemble(gxx *source.Compiler, scratch, unit string, flags []string, editSource, editAssembly func(string) string) (string, error) {
+	headers, err := writeHeaders(scratch)
+	if err != nil {
+		return "", err
+	}
+	step := func(language, input, stop, output string, edit func(string) string) error {
+		err := gxx.Run(scratch, slices.Concat(flags, []string{
+			"-I" + headers, "-fdebug-prefix-map=" + headers + "=" + headerDir, "-include", filepath.Join(headers, "cuda_runtime.h"),
+			"-x", language, stop, input, "-o", output,
+		})...)
+		if err != nil {
+			return err
 		}
+		text, err := os.ReadFile(output)
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(output, []byte(edit(string(text))), 0o600)
 	}
-	if err != nil {
-		return nil, err
+	assembly, preprocessed := filepath.Join(scratch, "unit.s"), filepath.Join(scratch, "unit.ii")
+	if editSource == nil {
+		return assembly, step("c++", unit, "-S", assembly, editAssembly)
 	}
-	return describe(path, file, kernels)
+	if err := step("c++", unit, "-E", preprocessed, editSource); err != nil {
+		return "", err
+	}
+	return assembly, step("c++-cpp-output", preprocessed, "-S", assembly, editAssembly)
 }
 
-func compileUnit(gxx *source.Compiler, scratch, unit string, flags []string, output string) error {
-	headers := filepath.Join(scratch, "include")
-	if err := writeHeaders(headers); err != nil {
-		return err
-	}
-	assembly := filepath.Join(scratch, "unit.s")
-	if err := gxx.Run(scratch, slices.Concat(kernelFlags, flags, []string{
-		"-I" + headers, "-fdebug-prefix-map=" + headers + "=" + headerDir,
-		"-include", filepath.Join(headers, "cuda_runtime.h"), unit, "-o", assembly,
-	})...); err != nil {
-		return err
-	}
-	text, err := os.ReadFile(assembly)
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(assembly, []byte(inlineSteps(hookEmptyLoops(spaceVariables(string(text))))), 0o600); err != nil {
-		return err
-	}
-	// No -fsanitize here: the hooks stay undefined for the worker to supply.
-	return gxx.Run(scratch, "-shared", "-Wl,-Bsymbolic,--wrap="+strings.Join(wrapped, ",--wrap="), assembly, "-o", output)
-}
-
-func writeHeaders(dir string) error {
+func writeHeaders(scratch string) (dir string, err error) {
+	dir = filepath.Join(scratch, "include")
 	headers, err := fs.Sub(files, "include")
 	if err == nil {
 		err = os.CopyFS(dir, headers)
 	}
 	for _, alias := range aliases {
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, alias), nil, 0o600))
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, alias), []byte("#include \"cuda_runtime.h\"\n"), 0o600))
 	}
-	return err
+	return dir, err
 }
 
 func (d *device) LoadBinary(name string, _ []byte) (backend.Module, *backend.Image, error) {

@@ -32,7 +32,7 @@ func (f *function) Limits() backend.FunctionLimits {
 
 func (f *function) Bind(call backend.Call) (backend.Launch, error) {
 	limit, err := stepLimit()
-	return &launch{f, call, limit}, err
+	return operation((&launch{f, call, limit}).run), err
 }
 
 // stepLimit bounds the basic blocks that one block may run. Counting them, not

@@ -1,19 +1,16 @@
 package sim
 
 import (
-	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 
-	"github.com/warptest/warptest/internal/backend"
 	"github.com/warptest/warptest/internal/source"
 )
 
 var (
 	asmStatement = regexp.MustCompile(`\b(?:asm|__asm__|__asm)\b\s*(?:(?:volatile|__volatile__)\s*)?\(`)
 	emptyAsm     = regexp.MustCompile(`^\s*""\s*(?::\s*:\s*:|\))`)
-	launchSyntax = regexp.MustCompile(`([\w:]+\s*(?:<[^<>;(){}]*>\s*)?)<<<((?s:[^;{}]*?))>>>`)
+	launchSyntax = regexp.MustCompile(`<\s*<\s*<((?s:[^;]*?))>\s*>\s*>(\s*(?:\\\n\s*)*\(|\s*\n)`)
 	// layout is what has to survive of replaced code, so that lines and macros stay whole.
 	layout = regexp.MustCompile(`\\?\n`)
 )
@@ -37,54 +34,55 @@ func rewrite(text string) string {
 
 	out.Reset()
 	done = 0
-	for _, at := range launchSyntax.FindAllStringSubmatchIndex(source.OnlyCode(text), -1) {
-		kernel, config := text[at[2]:at[3]], text[at[4]:at[5]]
-		out.WriteString(text[done:at[0]] + "::warptest::childLaunch(" + config + "), " + kernel)
-		done = at[1]
+	code = source.OnlyCode(text)
+	for _, at := range launchSyntax.FindAllStringSubmatchIndex(code, -1) {
+		start := calleeStart(code, at[0])
+		if start < done || strings.HasSuffix(strings.TrimSpace(code[:at[0]]), "operator") {
+			continue
+		}
+		out.WriteString(text[done:start] + "::warptest::configure(" + text[at[2]:at[3]] + "), " + text[start:at[0]])
+		out.WriteString(strings.Join(layout.FindAllString(text[at[0]:at[2]]+text[at[3]:at[4]], -1), ""))
+		done = at[4]
 	}
 	return out.String() + text[done:]
 }
 
-// unsupportedFeatures have no declarations in our headers, so using one fails the compile.
-var unsupportedFeatures = []struct {
-	name string
-	use  *regexp.Regexp
-}{
-	{"wmma", regexp.MustCompile(`\bmma\.h|\bwmma\b|\bnvcuda\b`)},
-	{"CUB", regexp.MustCompile(`\bcub(?:/|::)`)},
-	{"Thrust", regexp.MustCompile(`\bthrust(?:/|::)`)},
-	{"textures and surfaces", regexp.MustCompile(`\bcuda(?:Texture|Surface)Object_t\b|\b(?:tex|surf)[123]D\w*|\btexture\s*<`)},
-	{"libcu++", regexp.MustCompile(`[<"]cuda/|\bcuda::`)},
-	{"asynchronous shared-memory copies", regexp.MustCompile(`\bcuda_pipeline|\b__pipeline_|\bmemcpy_async\b`)},
-	{"thread-block clusters", regexp.MustCompile(`\b__cluster_dims__|\bthis_cluster\b`)},
-	{"8-bit floats", regexp.MustCompile(`\bcuda_fp8\.h|\b__nv_fp8`)},
-	{"NVIDIA's libraries", regexp.MustCompile(`\bcu(?:blas|rand|fft|sparse|solver|dnn)\w*`)},
-	{"the CUDA runtime's host functions", regexp.MustCompile(`\bcuda[A-Z]\w+`)},
-}
+var (
+	calleeName = regexp.MustCompile(`(?:[\w$]|[^\x00-\x7f])+$`)
+	joiner     = regexp.MustCompile(`(?:::\s*template|::|##|\.|->)$`)
+)
 
-var firstError = regexp.MustCompile(`(?m)^(.+?):(\d+):\d+: (?:fatal )?error: `)
-
-// findUnsupported explains a failed compile whose first error is on a line that uses such a feature.
-func findUnsupported(file *source.File, compilerOutput string) *backend.Finding {
-	match := firstError.FindStringSubmatch(compilerOutput)
-	if match == nil {
-		return nil
-	}
-	line, _ := strconv.Atoi(match[2])
-	text, _, _ := strings.Cut(file.Line(match[1], line), "//")
-	for _, feature := range unsupportedFeatures {
-		if feature.use.MatchString(text) {
-			return unsupported(match[1], line, feature.name)
+// calleeStart walks back from the end of what is launched, such as ns::k<A<B>, 2> or (*table[i]).
+func calleeStart(code string, end int) int {
+	const blanks, longestName = " \t\n\\", 256
+	for {
+		end = len(strings.TrimRight(code[:end], blanks))
+		if end == 0 {
+			return 0
 		}
-	}
-	return nil
-}
-
-func unsupported(file string, line int, feature string) *backend.Finding {
-	return &backend.Finding{
-		File: file, Line: line, Class: backend.Unsupported,
-		What: fmt.Sprint("the simulator cannot run ", feature),
-		Fix: "give the code a portable path under #ifdef __WARPTEST_SIM__, " +
-			"or call gputest.SkipUnsupported(t) to run this test only on a GPU",
+		if opener, isCloser := map[byte]byte{'>': '<', ')': '(', ']': '['}[code[end-1]]; isCloser {
+			closer := code[end-1]
+			for depth := 0; end > 0; {
+				end--
+				if depth += strings.Count(code[end:end+1], string(closer)) - strings.Count(code[end:end+1], string(opener)); depth == 0 {
+					break
+				}
+			}
+			// Parentheses belong to a name only if they touch it, as a macro's arguments do.
+			if closer == ')' && !calleeName.MatchString(code[max(end-1, 0):end]) {
+				return end
+			}
+			continue
+		}
+		end -= len(calleeName.FindString(code[max(end-longestName, 0):end]))
+		before := strings.TrimRight(code[max(end-longestName, 0):end], blanks)
+		link := joiner.FindString(before)
+		if link == "" {
+			return end
+		}
+		end = max(end-longestName, 0) + len(before) - len(link)
+		if strings.HasPrefix(link, "::") && (end == 0 || strings.ContainsAny(code[end-1:end], blanks+"{;(")) {
+			return end
+		}
 	}
 }

@@ -72,7 +72,7 @@ func (d *device) finishAll() {
 	}
 }
 
-func (s *stream) Launch(l backend.Launch) error { return s.add(l.(*launch).run) }
+func (s *stream) Launch(l backend.Launch) error { return s.add(l.(operation)) }
 
 func (s *stream) Copy(dst, src backend.Ptr, size int) error {
 	return s.add(func(s *stream) error { return s.device.copyMemory(dst, src, size) })
@@ -101,7 +101,7 @@ func (s *stream) TakeOutput() string {
 	return s.output.String()
 }
 
-// Handle is the default stream's: no host code runs beside the simulator.
+// Handle is the default stream's: no host code in this process can reach the simulator.
 func (s *stream) Handle() uintptr { return 0 }
 
 func (s *stream) Close() error {

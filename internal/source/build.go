@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -21,7 +22,21 @@ type Recipe struct {
 	Suffix string
 	// Compile compiles unit to output, passing flags to the compiler.
 	Compile func(scratch, unit string, flags []string, output string) error
+	// Rewrite, if given, edits each part first. It must keep lines where they are.
+	Rewrite func(text string) string
+	// Explain, if given, may return a better error for a compiler's output.
+	Explain func(f *File, output string) error
+	// isHost says that the probes are of host functions.
+	isHost bool
 }
+
+// A fileError is a fault in the file itself, not in a name that was asked for.
+type fileError struct {
+	error
+	output string
+}
+
+func (e *fileError) Unwrap() error { return e.error }
 
 // kernelName admits a qualified name with template arguments and a parameter list.
 var kernelName = regexp.MustCompile(`^\s*[\pL_:][\pL\w:$]*\s*(<[^;{}#"\n]*>)?\s*(\([^;{}#"\n]*\))?\s*$`)
@@ -39,11 +54,18 @@ func (f *File) Build(recipe Recipe, kernels []string) (string, error) {
 		return path, err
 	}
 	if len(kernels) == 0 {
-		return "", fmt.Errorf("%s does not compile; %w", f.Name(), refusal)
+		err := fmt.Errorf("%s does not compile; %w", f.Name(), refusal)
+		if recipe.Explain != nil {
+			err = cmp.Or(recipe.Explain(f, refusal.Output), err)
+		}
+		return "", &fileError{err, refusal.Output}
 	}
 	// Tell a fault in the file from a fault in a name.
 	if _, err := f.Build(recipe, nil); err != nil {
 		return "", err
+	}
+	if recipe.isHost {
+		return "", fmt.Errorf("%s has no one host function %s; check the name; %w", f.Name(), kernels[0], refusal)
 	}
 	if len(kernels) == 1 {
 		return "", f.explainName(kernels[0], refusal)
@@ -57,12 +79,16 @@ func (f *File) Build(recipe Recipe, kernels []string) (string, error) {
 }
 
 func (f *File) build(recipe Recipe, kernels []string) (string, error) {
-	preamble, probes := probeHeader+f.defineLines(), probeCalls(kernels)
-	key := slices.Concat(recipe.Key, []string{preamble, probes}, f.flags(""))
-	for _, part := range f.Parts {
-		key = append(key, part.Name, part.Path, part.Text)
+	if recipe.Rewrite != nil {
+		f = f.Rewritten(recipe.Rewrite)
 	}
-	return Cached(key, recipe.Suffix, func(scratch, output string) error {
+	preamble, probes := windowsWords+probeHeader+f.defineLines(), probeCalls(kernels)
+	if f.IsC() && recipe.isHost {
+		preamble = windowsWords + f.defineLines()
+	} else if recipe.isHost {
+		preamble = "#define WARPTEST_HOST_PROBE\n" + preamble
+	}
+	return Cached(slices.Concat(recipe.Key, []string{preamble, probes}, f.key()), recipe.Suffix, func(scratch, output string) error {
 		root := filepath.Join(scratch, "src")
 		unit := filepath.Join(scratch, "unit.cu")
 		files := map[string]string{
@@ -82,11 +108,29 @@ func (f *File) build(recipe Recipe, kernels []string) (string, error) {
 	})
 }
 
+func (f *File) key() []string {
+	key := slices.Concat(f.Defines, f.flags(""))
+	for _, part := range f.Parts {
+		key = append(key, part.Name, part.Path, part.Text)
+	}
+	return key
+}
+
+// windowsWords mean nothing on Linux.
+const windowsWords = `#ifndef __declspec
+#define __declspec(...)
+#endif
+#define __stdcall
+#define __cdecl
+#define __fastcall
+#define __int64 long long
+`
+
 // defineLines stand in for -D, which nvcc splits at commas, and with which a
 // name such as T would reach into the headers that come before every file.
 func (f *File) defineLines() string {
 	var text strings.Builder
-	for _, define := range f.defines {
+	for _, define := range f.Defines {
 		name, value, _ := strings.Cut(strings.ReplaceAll(define, "\n", " "), "=")
 		fmt.Fprintf(&text, "#line 1 \"gpu.Define\"\n#define %s %s\n", name, value)
 	}
@@ -104,7 +148,7 @@ func (f *File) flags(root string) []string {
 
 func (f *File) dirs(root string) []string {
 	var dirs []string
-	for _, dir := range f.searchDirs {
+	for _, dir := range f.SearchDirs {
 		dirs = append(dirs, root+dir)
 	}
 	return dirs

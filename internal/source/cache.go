@@ -50,6 +50,12 @@ func Cached(key []string, suffix string, build func(scratch, output string) erro
 	return path, nil
 }
 
+// IsCached reports whether [Cached] would have nothing to build.
+func IsCached(key []string, suffix string) bool {
+	dir, err := cacheDir()
+	return err == nil && exists(filepath.Join(dir, digest(key)+suffix))
+}
+
 // install makes the entry appear whole or not at all.
 func install(from, to string) error {
 	data, err := os.ReadFile(from)

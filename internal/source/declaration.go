@@ -56,6 +56,21 @@ func (f *File) Declaration(name string, params int) Declaration {
 	return Declaration{Name: base, File: f.Name(), Params: make([]string, params)}
 }
 
+// HostDeclaration is [File.Declaration] for a host function.
+func (f *File) HostDeclaration(name string, params int) Declaration {
+	mention := regexp.MustCompile(`\w[\s*&]+(` + regexp.QuoteMeta(name) + `\s*\()`)
+	for _, part := range f.Parts {
+		code := codeOf(part.Text)
+		for _, at := range mention.FindAllStringSubmatchIndex(code, -1) {
+			if d, ok := parseDeclaration(code[at[2]:]); ok && len(d.Params) == params {
+				d.File, d.Line = part.Name, lineAt(code, at[2])
+				return d
+			}
+		}
+	}
+	return Declaration{Name: name, File: f.Name(), Params: make([]string, params)}
+}
+
 // BaseName drops template arguments and a parameter list from a kernel's name.
 func BaseName(name string) string {
 	if i := strings.IndexAny(name, "<("); i >= 0 {
@@ -65,7 +80,7 @@ func BaseName(name string) string {
 }
 
 func (p Part) declarations() []Declaration {
-	code := directive.ReplaceAllStringFunc(OnlyCode(p.Text), blank)
+	code := codeOf(p.Text)
 	var found []Declaration
 	var scopes []string // "name::" for a namespace, "" for any other brace
 	template := false
@@ -77,7 +92,7 @@ func (p Part) declarations() []Declaration {
 		case "__global__":
 			if d, ok := parseDeclaration(code[at[1]:]); ok {
 				d.Name = strings.Join(scopes, "") + d.Name
-				d.Template, d.File, d.Line = template, p.Name, 1+strings.Count(code[:at[0]], "\n")
+				d.Template, d.File, d.Line = template, p.Name, lineAt(code, at[0])
 				d.EndLine += d.Line
 				found = append(found, d)
 			}
@@ -103,7 +118,7 @@ func parseDeclaration(code string) (Declaration, bool) {
 			return Declaration{}, false
 		}
 		var params []string
-		params, code = splitList(code[len(match[0]):])
+		params, code = SplitList(code[len(match[0]):])
 		if slices.Contains(attributes, match[1]) {
 			continue
 		}
@@ -113,15 +128,15 @@ func parseDeclaration(code string) (Declaration, bool) {
 		}
 		for _, param := range params {
 			if param = strings.TrimSpace(param); param != "" && param != "void" {
-				d.Params = append(d.Params, parameterName(param))
+				d.Params = append(d.Params, ParameterName(param))
 			}
 		}
 		return d, true
 	}
 }
 
-// splitList splits at the outermost commas, up to the parenthesis that closes the list.
-func splitList(code string) (items []string, rest string) {
+// SplitList splits at the outermost commas, up to the parenthesis that closes the list.
+func SplitList(code string) (items []string, rest string) {
 	parens, angles, start := 0, 0, 0
 	for i := range len(code) {
 		switch code[i] {
@@ -144,7 +159,8 @@ func splitList(code string) (items []string, rest string) {
 	return items, ""
 }
 
-func parameterName(param string) string {
+// ParameterName is empty for a parameter that has none.
+func ParameterName(param string) string {
 	param, _, _ = strings.Cut(param, "=")
 	match := declaratorName.FindStringSubmatch(param)
 	if match == nil || slices.Contains(typeWords, match[1]+match[2]) {

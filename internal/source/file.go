@@ -1,6 +1,8 @@
 package source
 
 import (
+	"bytes"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -22,9 +24,11 @@ type Options struct {
 type File struct {
 	// Parts[0] is the file itself.
 	Parts   []Part
-	defines []string
-	// searchDirs are the include directories, as absolute paths.
-	searchDirs []string
+	Defines []string
+	// SearchDirs are the include directories, as absolute paths.
+	SearchDirs []string
+	// Missing are the headers that were left out with the host code.
+	Missing    []string
 	isEmbedded bool
 }
 
@@ -60,6 +64,20 @@ func (f *File) Rewritten(edit func(text string) string) *File {
 	return &edited
 }
 
+// Encode returns what [Decode] reads.
+func (f *File) Encode() []byte {
+	var data bytes.Buffer
+	// Nothing in a File can fail to encode. JSON would spoil text that is not UTF-8.
+	_ = gob.NewEncoder(&data).Encode(f)
+	return data.Bytes()
+}
+
+// Decode reads a snapshot again.
+func Decode(data []byte) (*File, error) {
+	f := &File{}
+	return f, gob.NewDecoder(bytes.NewReader(data)).Decode(f)
+}
+
 // OnDisk returns a copy whose parts are named by files that exist, for a tool that shows source lines.
 func (f *File) OnDisk() (_ *File, err error) {
 	if !f.isEmbedded {
@@ -82,9 +100,9 @@ func (f *File) OnDisk() (_ *File, err error) {
 // header, or lie in a branch that the preprocessor drops.
 func Read(fsys fs.FS, name string, options Options) (*File, error) {
 	r := reader{fsys: fsys, options: options, seen: map[string]bool{}}
-	r.file.defines, r.file.isEmbedded = options.Defines, fsys != nil
+	r.file.Defines, r.file.isEmbedded = options.Defines, fsys != nil
 	for _, dir := range options.IncludeDirs {
-		r.file.searchDirs = append(r.file.searchDirs, r.absolute(dir))
+		r.file.SearchDirs = append(r.file.SearchDirs, r.absolute(dir))
 	}
 	if err := r.add(name); err != nil {
 		return nil, explainUnreadable(fsys, name, err)

@@ -53,22 +53,72 @@ struct Describe<T (*)[n]> : Describe<T*> {};
 template <class T>
 struct Describe<T* const> : Describe<T*> {};
 
+// A reference is passed as a pointer.
+template <class T>
+struct Describe<T&> : Describe<T*> {};
+
+template <class T>
+struct Describe<T* __restrict__> : Describe<T*> {};
+
+#if defined(WARPTEST_HOST_PROBE)
+template <int index, class Function, class... Types>
+void entry() {}
+
+template <class T, int kind, unsigned long size, unsigned long align, class... Element>
+constexpr bool isStatus(Type<T, kind, size, align, Element...>*) {
+  return (kind == kSigned || kind == kUnsigned) && size == sizeof(int);
+}
+
+// For a host function the index says whether it returns a status.
+template <int index, auto function, class Result, class... Params>
+void* probe(Result (*)(Params...)) {
+  constexpr bool is_status = isStatus((typename Describe<Result>::type*)nullptr);
+  return (void*)entry<is_status, Address<function>, typename Describe<Params>::type...>;
+}
+#else
 #ifdef __WARPTEST_SIM__
+// How a kernel takes an argument that lies at `packed`.
+template <class T, bool kIsPlain = __has_trivial_copy(T) && __has_trivial_destructor(T)>
+struct Argument {
+  using Packed = T;
+  using Passed = T;
+  char* packed;
+  __attribute__((always_inline)) T& get() { return *(T*)packed; }
+};
+
+template <class T>
+struct Argument<T&, true> : Argument<T*> {};
+
+// C++ passes such a class by the address of a copy, and CUDA copies it without its constructor.
+template <class T>
+struct Argument<T, false> {
+  using Packed = T;
+  using Passed = void*;
+  char* packed;
+  struct alignas(T) Bytes {
+    char all[sizeof(T)];
+  } copy;
+  __attribute__((always_inline)) void* get() { return &(copy = *(Bytes*)packed); }
+};
+
 // The simulator calls a kernel through its entry, which unpacks the arguments.
 template <class... Rest>
 struct Unpack {
-  template <unsigned long offset, class Kernel, class... Done>
-  __attribute__((always_inline)) static void call(Kernel kernel, char*, Done&... done) {
-    kernel(done...);
+  template <unsigned long offset, class... Done>
+  __attribute__((always_inline)) static void call(void* kernel, char*, Done&... done) {
+    ((void (*)(typename Done::Passed...))kernel)(done.get()...);
   }
 };
 
 template <class Next, class... Rest>
 struct Unpack<Next, Rest...> {
-  template <unsigned long offset, class Kernel, class... Done>
-  __attribute__((always_inline)) static void call(Kernel kernel, char* args, Done&... done) {
-    constexpr unsigned long at = (offset + alignof(Next) - 1) / alignof(Next) * alignof(Next);
-    Unpack<Rest...>::template call<at + sizeof(Next)>(kernel, args, done..., *(Next*)(args + at));
+  template <unsigned long offset, class... Done>
+  __attribute__((always_inline)) static void call(void* kernel, char* args, Done&... done) {
+    using Packed = typename Argument<Next>::Packed;
+    constexpr unsigned long at = (offset + alignof(Packed) - 1) / alignof(Packed) * alignof(Packed);
+    Argument<Next> next;
+    next.packed = args + at;
+    Unpack<Rest...>::template call<at + sizeof(Packed)>(kernel, args, done..., next);
   }
 };
 
@@ -81,8 +131,7 @@ decltype(kernel) pointerOf(Address<kernel>);
 template <int index, class Kernel, class... Types>
 __attribute__((no_sanitize("thread", "undefined"), no_sanitize_coverage)) void entry(void* kernel,
                                                                                      char* args) {
-  using Pointer = decltype(pointerOf(Kernel()));
-  decltype(unpackerOf(Pointer()))::template call<0>((Pointer)kernel, args);
+  decltype(unpackerOf(pointerOf(Kernel())))::template call<0>(kernel, args);
 }
 #else
 template <int index, class Kernel, class... Types>
@@ -93,5 +142,17 @@ template <int index, auto kernel, class... Params>
 void* probe(void (*)(Params...)) {
   return (void*)entry<index, Address<kernel>, typename Describe<Params>::type...>;
 }
+
+#ifdef __WARPTEST_SIM__
+// Naming this makes an entry for all kernels that have these parameters.
+template <class... Params>
+struct Enlisted {
+  __attribute__((used)) static void* make() {
+    constexpr void (*none)(Params...) = nullptr;
+    return probe<-1, none>(none);
+  }
+};
+#endif
+#endif
 
 }  // namespace warptest

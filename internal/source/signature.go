@@ -1,7 +1,9 @@
 package source
 
 import (
+	"debug/elf"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -56,6 +58,8 @@ type Signature struct {
 	Params      []Param
 	// Entry is the symbol of the probe that described it.
 	Entry string
+	// ReturnsStatus says that a host function returns an integer, which is 0 for success.
+	ReturnsStatus bool
 }
 
 // ArgumentBytes is the size of the packed arguments.
@@ -67,7 +71,11 @@ func (s *Signature) ArgumentBytes() int {
 	return last.Offset + last.Size
 }
 
-const entryPrefix = "_ZN8warptest5entryI"
+const (
+	entryPrefix = "_ZN8warptest5entryI"
+	// typeEntryPrefix has the index -1.
+	typeEntryPrefix = entryPrefix + "Lin1E"
+)
 
 var errMalformedEntry = errors.New("the compiler mangled a kernel's types in a way warptest does not know; please report it")
 
@@ -98,6 +106,31 @@ func parseEntry(symbol string) (index int, signature Signature, err error) {
 		end = offset + t.Size
 	}
 	return literal(args[0]), signature, nil
+}
+
+// EntriesByType finds the entries that stand for every kernel with certain parameters.
+// The key is the type that [EntryKey] spells out.
+func EntriesByType(table []elf.Symbol) (map[string]Signature, error) {
+	entries := map[string]Signature{}
+	for _, symbol := range table {
+		if strings.HasPrefix(symbol.Name, typeEntryPrefix) && !strings.Contains(symbol.Name, ".") {
+			_, signature, err := parseEntry(symbol.Name)
+			if err != nil {
+				return nil, fmt.Errorf("%w: %s", err, symbol.Name)
+			}
+			entries[signature.Declaration] = signature
+		}
+	}
+	return entries, nil
+}
+
+// EntryKey takes the mangled name of a warptest::Address type.
+func EntryKey(mangled string) string {
+	ast, _ := demangle.ToAST("_ZTS" + mangled)
+	if special, ok := ast.(*demangle.Special); ok && len(templateArgs(special.Val)) == 1 {
+		return demangle.ASTToString(templateArgs(special.Val)[0])
+	}
+	return mangled
 }
 
 // parseType decodes warptest::Type<T, kind, size, align, Element...>.

@@ -32,7 +32,7 @@ func (f *File) ReadSymbols(table []elf.Symbol, is Classifier, kernels []string) 
 	}
 	for _, symbol := range table {
 		switch {
-		case symbol.Section == elf.SHN_UNDEF || strings.ContainsAny(symbol.Name, ".$"):
+		case symbol.Section == elf.SHN_UNDEF || strings.ContainsAny(symbol.Name, ".$") || strings.HasPrefix(symbol.Name, typeEntryPrefix):
 		case strings.HasPrefix(symbol.Name, entryPrefix):
 			index, signature, err := parseEntry(symbol.Name)
 			if err != nil {

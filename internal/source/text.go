@@ -18,7 +18,7 @@ func decode(data []byte) (string, error) {
 		return "", errors.New("it holds NUL bytes, so it is not source text; " +
 			"save it as UTF-8, or name a compiled module .cubin or .fatbin")
 	}
-	return text, nil
+	return mendPasting(text), nil
 }
 
 var commentOrLiteral = regexp.MustCompile(

@@ -11,6 +11,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+// NVIDIA's sample helpers look for these.
+#define __CUDA_RUNTIME_H__
+#define __DRIVER_TYPES_H__
+
+#include "warptest/launch.h"
+
+// A plain C++ file gets only the runtime and its types.
+#ifndef __WARPTEST_PLAIN__
 #include "warptest/atomics.h"
 #include "warptest/conversions.h"
 #include "warptest/float_math.h"
@@ -20,3 +28,4 @@
 #include "warptest/threads.h"
 #include "warptest/vectors.h"
 #include "warptest/warp.h"
+#endif

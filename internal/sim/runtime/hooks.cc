@@ -95,5 +95,6 @@ void __warptest_yield() { Core::running->yield(Core::running->caller()); }
 
 // Fast enough that a kernel which waits some seconds of cycles ends well within the step limit.
 long long __warptest_clock() { return Core::running->steps() * 1024; }
+long long __wrap_clock() __attribute__((alias("__warptest_clock")));
 }
 #pragma GCC visibility pop

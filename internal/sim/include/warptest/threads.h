@@ -19,12 +19,6 @@ WARPTEST_INLINE unsigned threadRank() {
 
 WARPTEST_INLINE unsigned lane() { return threadRank() % warpSize; }
 
-// rewrite.go puts this in place of <<<...>>>.
-template <class... Config>
-WARPTEST_INLINE void childLaunch(const Config&...) {
-  __warptest_unsupported("a child launch");
-}
-
 }  // namespace warptest
 
 WARPTEST_INLINE void __syncthreads() { __warptest_barrier(); }

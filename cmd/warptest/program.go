@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/warptest/warptest/internal/program"
+)
+
+// compilerFlags declares what run and build share.
+func compilerFlags(flags *flag.FlagSet) *program.Options {
+	o := &program.Options{}
+	collect := func(list *[]string, name, usage string, spell func(string) string) {
+		flags.Func(name, usage, func(text string) error {
+			*list = append(*list, spell(text))
+			return nil
+		})
+	}
+	asIs := func(text string) string { return text }
+	collect(&o.IncludeDirs, "I", "search this `folder` for headers", asIs)
+	collect(&o.Defines, "D", "define a `macro`, as NAME or NAME=VALUE", func(text string) string {
+		if !strings.Contains(text, "=") {
+			return text + "=1"
+		}
+		return text
+	})
+	collect(&o.LinkFlags, "L", "search this `folder` for libraries", func(text string) string { return "-L" + text })
+	collect(&o.LinkFlags, "l", "link this `library`", func(text string) string { return "-l" + text })
+	collect(&o.HostFlags, "Xcompiler", "give the host's compiler this `flag`, such as -fopenmp", asIs)
+	flags.StringVar(&o.Device, "device", "", "the `device`: auto, gpu, gpu:N or sim (default $WARPTEST_DEVICE, or auto)")
+	return o
+}
+
+var runCommand = command{
+	name: "run", arguments: "[flags] SOURCE ... [-- the program's arguments]",
+	summary:  "build and run a whole CUDA program, on the simulator with every check if there is no GPU",
+	examples: []string{"prog.cu", "-device sim -I include -DN=64 main.cpp kernels.cu -- input.txt"},
+	define: func(flags *flag.FlagSet) action {
+		o := compilerFlags(flags)
+		return func(ctx context.Context, args []string) error {
+			o.Sources, args = splitPassed(args)
+			return failureIf(program.Run(ctx, *o, args), program.ErrFailed)
+		}
+	},
+}
+
+var buildCommand = command{
+	name: "build", arguments: "[flags] -o FILE SOURCE ...",
+	summary:  "build a program, or a shared library with a C interface, for a GPU or the simulator",
+	examples: []string{"-shared -o libx.so x.cu", "-arch sm_90 -o prog prog.cu"},
+	define: func(flags *flag.FlagSet) action {
+		o := compilerFlags(flags)
+		flags.BoolVar(&o.Shared, "shared", false, `make a library that exports the extern "C" functions and nothing else`)
+		flags.StringVar(&o.Arch, "arch", "", "build for this `GPU`, such as sm_90, which need not be here")
+		output := flags.String("o", "", "the `file` to write")
+		return func(_ context.Context, args []string) error {
+			if o.Sources = args; *output == "" || slices.Contains(args, *output) {
+				return errors.New("build needs -o, with a file that is not a source; see warptest build -h")
+			}
+			target, err := program.Build(*o, *output)
+			if err == nil {
+				fmt.Fprintln(os.Stderr, "built", *output, "for", target)
+			}
+			return err
+		}
+	},
+}
+
+var serveCommand = command{
+	name: "serve", summary: "be the simulator for what build has made, which starts this itself", examples: []string{""},
+	define: func(*flag.FlagSet) action { return func(context.Context, []string) error { return program.Serve() } },
+}

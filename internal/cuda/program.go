@@ -1,0 +1,57 @@
+package cuda
+
+import (
+	_ "embed"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/warptest/warptest/internal/source"
+)
+
+// ExitCheck is a source file that makes a program fail if it ends with a CUDA error that it never looked at.
+//
+//go:embed exit/check.cc
+var ExitCheck string
+
+// Toolchain builds programs with nvcc, for an architecture such as sm_90. It needs no GPU.
+// The runtime is linked in, so the result needs only the driver.
+func Toolchain(p source.Program, arch string, extraSource string, extraLinkerFlags ...string) (source.Toolchain, error) {
+	nvcc, err := source.FindNVCC()
+	if err != nil {
+		return source.Toolchain{}, err
+	}
+	options := []string{"-arch=" + arch, "-std=c++17", "-O2", "-lineinfo", "--expt-relaxed-constexpr", "--extended-lambda", "-w", "-Xcompiler=-fPIC"}
+	for _, flag := range p.HostFlags {
+		options = append(options, "-Xcompiler="+flag)
+	}
+	key := slices.Concat(options, []string{nvcc.Version, os.Getenv("NVCC_PREPEND_FLAGS"), os.Getenv("NVCC_APPEND_FLAGS")})
+	return source.Toolchain{
+		Key: slices.Concat(key, extraLinkerFlags, []string{extraSource}),
+		Recipe: func(file *source.File) (source.Recipe, error) {
+			language := "cu"
+			if file.IsC() {
+				language = "c"
+			} else if !file.IsCUDA() {
+				language = "c++"
+			}
+			return source.Recipe{Key: append(slices.Clip(key), language), Compile: func(scratch, unit string, flags []string, output string) error {
+				return nvcc.Run(scratch, slices.Concat(options, flags, []string{"-x", language, "-c", unit, "-o", output})...)
+			}}, nil
+		},
+		Link: func(scratch string, objects, linkerFlags []string, output string) error {
+			extra := filepath.Join(scratch, "extra.cc")
+			if err := os.WriteFile(extra, []byte(extraSource), 0o600); err != nil {
+				return err
+			}
+			args := slices.Concat(options, objects, []string{extra, "-o", output}, p.LinkFlags)
+			for _, flag := range slices.Concat(linkerFlags, extraLinkerFlags) {
+				args = append(args, "-Xlinker="+flag)
+			}
+			if p.Shared {
+				args = append(args, "-shared")
+			}
+			return nvcc.Run(scratch, args...)
+		},
+	}, nil
+}

@@ -1,0 +1,91 @@
+// Errors, and the one device.
+#include <algorithm>
+#include <utility>
+
+#include "connection.h"
+
+namespace warptest {
+
+static thread_local cudaError_t last_error;
+
+cudaError_t note(cudaError_t error) { return error == cudaSuccess ? error : last_error = error; }
+
+cudaError_t report(cudaError_t error, Site site, const char* kind, const std::string& what,
+                   const char* fix) {
+  ask(Message(kReport).site(site).text(kind).text(what).text(fix));
+  return note(error);
+}
+
+static cudaDeviceProp properties() {
+  cudaDeviceProp p = {"warptest simulator", 0, {1024, 1024, 64}, {2147483647, 65535, 65535}};
+#define WARPTEST_SET(type, field, attribute, number, value) p.field = value;
+  WARPTEST_PROPERTIES(WARPTEST_SET)
+  return p;
+}
+
+int blocksThatFit(int threads, size_t shared_bytes) {
+  cudaDeviceProp p = properties();
+  return std::min<size_t>({size_t(p.maxBlocksPerMultiProcessor),
+                           size_t(p.maxThreadsPerMultiProcessor / std::max(threads, 1)),
+                           p.sharedMemPerMultiprocessor / (shared_bytes + 1024)});
+}
+
+static cudaError_t checkDevice(int device) {
+  return note(device == 0 ? cudaSuccess : cudaErrorInvalidDevice);
+}
+
+}  // namespace warptest
+
+using namespace warptest;
+
+cudaError_t cudaPeekAtLastError() { return last_error; }
+
+cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
+
+const char* cudaGetErrorName(cudaError_t error) {
+#define WARPTEST_NAME(name, value, text) \
+  if (error == name) return #name;
+  WARPTEST_ERRORS(WARPTEST_NAME)
+  return "unrecognized error code";
+}
+
+const char* cudaGetErrorString(cudaError_t error) {
+#define WARPTEST_TEXT(name, value, text) \
+  if (error == name) return text;
+  WARPTEST_ERRORS(WARPTEST_TEXT)
+  return "unrecognized error code";
+}
+
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+  Turn turn;
+  Message reply = ask(Message(kUsage));
+  *free = reply.nextWord(), *total = reply.nextWord();
+  return note(reply.error);
+}
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  size_t ignored;
+  cudaError_t error = cudaMemGetInfo(&ignored, &ignored);
+  return *count = error == cudaSuccess, error;
+}
+
+cudaError_t cudaGetDevice(int* device) { return *device = 0, cudaSuccess; }
+
+cudaError_t cudaSetDevice(int device) { return checkDevice(device); }
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* p, int device) {
+  size_t free;
+  return device != 0 ? checkDevice(device)
+                     : (*p = properties(), cudaMemGetInfo(&free, &p->totalGlobalMem));
+}
+
+cudaError_t cudaDeviceGetAttribute(int* result, cudaDeviceAttr asked, int device) {
+  cudaDeviceProp p = properties();
+#define WARPTEST_GET(type, field, attribute, number, value) \
+  if (asked == number) return *result = p.field, checkDevice(device);
+  WARPTEST_PROPERTIES(WARPTEST_GET)
+  unsigned extent = asked - cudaDevAttrMaxBlockDimX;
+  if (extent >= 6) return note(cudaErrorInvalidValue);
+  return *result = extent < 3 ? p.maxThreadsDim[extent] : p.maxGridSize[extent - 3],
+         checkDevice(device);
+}

@@ -1,0 +1,8 @@
+// The CUDA runtime that a program for the simulator links, built as one unit.
+#include "../runtime/narrow.cc"
+#include "calls.cc"
+#include "connection.cc"
+#include "device.cc"
+#include "launch.cc"
+#include "memory.cc"
+#include "streams.cc"

@@ -1,0 +1,280 @@
+// The everyday CUDA runtime. ../../host implements it for programs; in a file of kernels it is
+// only declared. Work is done when it is queued, so waiting only collects errors and output.
+#pragma once
+
+#include "api_types.h"
+
+namespace warptest {
+
+// A last, defaulted argument that gives findings the caller's line.
+struct Site {
+  const char* file;
+  int line;
+  explicit Site(const char* file = __builtin_FILE(), int line = __builtin_LINE())
+      : file(file), line(line) {}
+};
+
+cudaError_t allocate(void** pointer, size_t bytes, cudaMemoryType, Site);
+cudaError_t release(void* pointer, bool is_pinned, Site);
+cudaError_t copy(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                 size_t height, cudaMemcpyKind, cudaStream_t, bool waits, Site);
+cudaError_t fill(void* to, size_t pitch, int value, size_t width, size_t height, cudaStream_t,
+                 Site);
+cudaError_t findVariable(void** pointer, size_t* bytes, const void* symbol, Site);
+cudaError_t copyVariable(const void* symbol, bool to_it, void* other, size_t bytes, size_t offset,
+                         cudaMemcpyKind, cudaStream_t, Site);
+cudaError_t launchWithArray(const void* kernel, dim3, dim3, void** args, size_t, cudaStream_t,
+                            Site);
+cudaError_t allowShared(const void* kernel, int bytes);
+int blocksThatFit(int threads, size_t shared_bytes);
+
+}  // namespace warptest
+
+#define WARPTEST_SITE ::warptest::Site site = ::warptest::Site()
+// For a call that changes nothing that the simulator models.
+#define WARPTEST_HINT(name)                 \
+  template <class... Args>                  \
+  inline cudaError_t name(const Args&...) { \
+    return cudaSuccess;                     \
+  }
+
+// Errors.
+cudaError_t cudaGetLastError();
+cudaError_t cudaPeekAtLastError();
+const char* cudaGetErrorName(cudaError_t);
+const char* cudaGetErrorString(cudaError_t);
+
+// The device.
+cudaError_t cudaGetDeviceCount(int*);
+cudaError_t cudaGetDevice(int*);
+cudaError_t cudaSetDevice(int);
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp*, int device);
+cudaError_t cudaDeviceGetAttribute(int*, cudaDeviceAttr, int device);
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total);
+cudaError_t cudaDeviceSynchronize();
+cudaError_t cudaDeviceReset();
+inline cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
+inline cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
+inline cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp*) {
+  return cudaGetDevice(device);
+}
+inline cudaError_t cudaDeviceCanAccessPeer(int* can, int, int) { return *can = 0, cudaSuccess; }
+inline cudaError_t cudaDriverGetVersion(int* version) {
+  return *version = CUDART_VERSION, cudaSuccess;
+}
+inline cudaError_t cudaRuntimeGetVersion(int* version) { return cudaDriverGetVersion(version); }
+inline cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  return *least = 0, *greatest = -5, cudaSuccess;
+}
+inline cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int) {
+  return *pool = nullptr, cudaSuccess;
+}
+WARPTEST_HINT(cudaSetDeviceFlags)
+WARPTEST_HINT(cudaDeviceSetLimit)
+WARPTEST_HINT(cudaDeviceSetCacheConfig)
+WARPTEST_HINT(cudaDeviceSetSharedMemConfig)
+WARPTEST_HINT(cudaProfilerStart)
+WARPTEST_HINT(cudaProfilerStop)
+WARPTEST_HINT(cudaMemPoolSetAttribute)
+WARPTEST_HINT(cudaMemAdvise)
+WARPTEST_HINT(cudaMemPrefetchAsync)
+WARPTEST_HINT(cudaStreamAttachMemAsync)
+WARPTEST_HINT(cudaHostRegister)
+WARPTEST_HINT(cudaHostUnregister)
+WARPTEST_HINT(cudaGraphUpload)
+
+// Memory.
+template <class T>
+cudaError_t cudaMalloc(T** pointer, size_t bytes, WARPTEST_SITE) {
+  return warptest::allocate((void**)pointer, bytes, cudaMemoryTypeDevice, site);
+}
+template <class T>
+cudaError_t cudaMallocAsync(T** pointer, size_t bytes, cudaStream_t, WARPTEST_SITE) {
+  return cudaMalloc(pointer, bytes, site);
+}
+template <class T>
+cudaError_t cudaMallocPitch(T** pointer, size_t* pitch, size_t width, size_t height,
+                            WARPTEST_SITE) {
+  *pitch = (width + 511) / 512 * 512;
+  return cudaMalloc(pointer, *pitch * height, site);
+}
+template <class T>
+cudaError_t cudaMallocManaged(T** pointer, size_t bytes, unsigned = 0, WARPTEST_SITE) {
+  return warptest::allocate((void**)pointer, bytes, cudaMemoryTypeManaged, site);
+}
+template <class T>
+cudaError_t cudaMallocHost(T** pointer, size_t bytes, unsigned = 0, WARPTEST_SITE) {
+  return warptest::allocate((void**)pointer, bytes, cudaMemoryTypeHost, site);
+}
+template <class T>
+cudaError_t cudaHostAlloc(T** pointer, size_t bytes, unsigned flags, WARPTEST_SITE) {
+  return cudaMallocHost(pointer, bytes, flags, site);
+}
+cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned, WARPTEST_SITE);
+template <class T>
+cudaError_t cudaHostGetDevicePointer(T** device, void* host, unsigned flags, WARPTEST_SITE) {
+  return cudaHostGetDevicePointer((void**)device, host, flags, site);
+}
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes*, const void*);
+inline cudaError_t cudaFree(void* pointer, WARPTEST_SITE) {
+  return warptest::release(pointer, false, site);
+}
+inline cudaError_t cudaFreeAsync(void* pointer, cudaStream_t, WARPTEST_SITE) {
+  return cudaFree(pointer, site);
+}
+inline cudaError_t cudaFreeHost(void* pointer, WARPTEST_SITE) {
+  return warptest::release(pointer, true, site);
+}
+
+// Copies and fills.
+inline cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                              WARPTEST_SITE) {
+  return warptest::copy(to, bytes, from, bytes, bytes, 1, kind, nullptr, true, site);
+}
+inline cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                                   cudaStream_t stream = 0, WARPTEST_SITE) {
+  return warptest::copy(to, bytes, from, bytes, bytes, 1, kind, stream, false, site);
+}
+inline cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                                size_t width, size_t height, cudaMemcpyKind kind, WARPTEST_SITE) {
+  return warptest::copy(to, to_pitch, from, from_pitch, width, height, kind, nullptr, true, site);
+}
+inline cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                                     size_t width, size_t height, cudaMemcpyKind kind,
+                                     cudaStream_t stream = 0, WARPTEST_SITE) {
+  return warptest::copy(to, to_pitch, from, from_pitch, width, height, kind, stream, false, site);
+}
+inline cudaError_t cudaMemset(void* to, int value, size_t bytes, WARPTEST_SITE) {
+  return warptest::fill(to, bytes, value, bytes, 1, nullptr, site);
+}
+inline cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream = 0,
+                                   WARPTEST_SITE) {
+  return warptest::fill(to, bytes, value, bytes, 1, stream, site);
+}
+inline cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height,
+                                WARPTEST_SITE) {
+  return warptest::fill(to, pitch, value, width, height, nullptr, site);
+}
+inline cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height,
+                                     cudaStream_t stream = 0, WARPTEST_SITE) {
+  return warptest::fill(to, pitch, value, width, height, stream, site);
+}
+
+// Variables. As in CUDA, a symbol is the variable itself, or its address as a const void*.
+namespace warptest {
+struct Symbol {
+  const void* address;
+  Symbol(const void* address) : address(address) {}
+  template <class T>
+  Symbol(const T& variable) : address((const void*)&variable) {}
+};
+}  // namespace warptest
+inline cudaError_t cudaMemcpyToSymbolAsync(warptest::Symbol symbol, const void* from, size_t bytes,
+                                           size_t offset = 0,
+                                           cudaMemcpyKind kind = cudaMemcpyHostToDevice,
+                                           cudaStream_t stream = 0, WARPTEST_SITE) {
+  return warptest::copyVariable(symbol.address, true, (void*)from, bytes, offset, kind, stream,
+                                site);
+}
+inline cudaError_t cudaMemcpyToSymbol(warptest::Symbol symbol, const void* from, size_t bytes,
+                                      size_t offset = 0,
+                                      cudaMemcpyKind kind = cudaMemcpyHostToDevice, WARPTEST_SITE) {
+  return cudaMemcpyToSymbolAsync(symbol, from, bytes, offset, kind, nullptr, site);
+}
+inline cudaError_t cudaMemcpyFromSymbolAsync(void* to, warptest::Symbol symbol, size_t bytes,
+                                             size_t offset = 0,
+                                             cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
+                                             cudaStream_t stream = 0, WARPTEST_SITE) {
+  return warptest::copyVariable(symbol.address, false, to, bytes, offset, kind, stream, site);
+}
+inline cudaError_t cudaMemcpyFromSymbol(void* to, warptest::Symbol symbol, size_t bytes,
+                                        size_t offset = 0,
+                                        cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
+                                        WARPTEST_SITE) {
+  return cudaMemcpyFromSymbolAsync(to, symbol, bytes, offset, kind, nullptr, site);
+}
+inline cudaError_t cudaGetSymbolAddress(void** pointer, warptest::Symbol symbol, WARPTEST_SITE) {
+  size_t bytes;
+  return warptest::findVariable(pointer, &bytes, symbol.address, site);
+}
+inline cudaError_t cudaGetSymbolSize(size_t* bytes, warptest::Symbol symbol, WARPTEST_SITE) {
+  void* pointer;
+  return warptest::findVariable(&pointer, bytes, symbol.address, site);
+}
+
+// Streams and events. An event's time is the host's, so it tells only how long the simulator took.
+cudaError_t cudaStreamCreate(cudaStream_t*);
+inline cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
+  return cudaStreamCreate(stream);
+}
+inline cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned, int) {
+  return cudaStreamCreate(stream);
+}
+cudaError_t cudaStreamDestroy(cudaStream_t);
+cudaError_t cudaStreamSynchronize(cudaStream_t);
+inline cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
+cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0);
+cudaError_t cudaLaunchHostFunc(cudaStream_t, cudaHostFn_t, void*);
+cudaError_t cudaStreamAddCallback(cudaStream_t, cudaStreamCallback_t, void*, unsigned);
+cudaError_t cudaEventCreate(cudaEvent_t*, unsigned flags = 0);
+inline cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  return cudaEventCreate(event, flags);
+}
+cudaError_t cudaEventDestroy(cudaEvent_t);
+cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t = 0);
+cudaError_t cudaEventSynchronize(cudaEvent_t);
+inline cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end);
+
+// Graphs, by capture.
+cudaError_t cudaStreamBeginCapture(cudaStream_t,
+                                   cudaStreamCaptureMode = cudaStreamCaptureModeGlobal);
+cudaError_t cudaStreamEndCapture(cudaStream_t, cudaGraph_t*);
+cudaError_t cudaStreamIsCapturing(cudaStream_t, cudaStreamCaptureStatus*);
+cudaError_t cudaGraphGetNodes(cudaGraph_t, cudaGraphNode_t*, size_t*);
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t*, cudaGraph_t, unsigned long long flags = 0);
+inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t* replay, cudaGraph_t graph,
+                                        cudaGraphNode_t*, char*, size_t) {
+  return cudaGraphInstantiate(replay, graph);
+}
+inline cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* replay, cudaGraph_t graph,
+                                                 unsigned long long = 0) {
+  return cudaGraphInstantiate(replay, graph);
+}
+cudaError_t cudaGraphLaunch(cudaGraphExec_t, cudaStream_t);
+cudaError_t cudaGraphDestroy(cudaGraph_t);
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t);
+
+// Kernels. The simulator knows nothing of their registers.
+template <class Kernel>
+cudaError_t cudaLaunchKernel(Kernel* kernel, dim3 grid, dim3 block, void** args,
+                             size_t shared_bytes = 0, cudaStream_t stream = 0, WARPTEST_SITE) {
+  return warptest::launchWithArray((const void*)kernel, grid, block, args, shared_bytes, stream,
+                                   site);
+}
+template <class Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute attribute, int value) {
+  bool sets_size = attribute == cudaFuncAttributeMaxDynamicSharedMemorySize;
+  return sets_size ? warptest::allowShared((const void*)kernel, value) : cudaSuccess;
+}
+template <class Kernel>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, Kernel*) {
+  return *attributes = {0, 0, 0, 1024, 32, 90, 90, 48 << 10}, cudaSuccess;
+}
+template <class Kernel>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel, int threads,
+                                                          size_t shared_bytes) {
+  return *blocks = warptest::blocksThatFit(threads, shared_bytes), cudaSuccess;
+}
+template <class Kernel>
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Kernel,
+                                               size_t shared_bytes = 0, int most_threads = 0) {
+  *threads = most_threads > 0 && most_threads < 1024 ? most_threads : 1024;
+  cudaError_t error = cudaDeviceGetAttribute(blocks, cudaDevAttrMultiProcessorCount, 0);
+  return *blocks *= warptest::blocksThatFit(*threads, shared_bytes), error;
+}
+WARPTEST_HINT(cudaFuncSetCacheConfig)
+WARPTEST_HINT(cudaFuncSetSharedMemConfig)
+
+#undef WARPTEST_HINT
+#undef WARPTEST_SITE

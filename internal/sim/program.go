@@ -1,0 +1,114 @@
+package sim
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/warptest/warptest/internal/source"
+)
+
+var hostFlags = []string{
+	"-O1", "-g1", "-w", "-fPIC", "-pthread", "-fmax-errors=10", "-ffunction-sections", "-fdata-sections", "-fno-strict-aliasing", "-D__WARPTEST_HOST__",
+}
+
+// protocol changes whenever a program and a server might not understand each other.
+var protocol = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(allTexts(), "\x00")))) })
+
+// Toolchain builds programs whose kernels run on the simulator.
+func Toolchain(p source.Program) (source.Toolchain, error) {
+	gxx, err := source.FindGXX()
+	if err != nil {
+		return source.Toolchain{}, err
+	}
+	server, err := os.Executable()
+	if err != nil || filepath.Base(server) != "warptest" {
+		server = "warptest"
+	}
+	key, flags := []string{gxx.Version, protocol(), assemblyVersion}, slices.Concat(hostFlags, p.HostFlags)
+	return source.Toolchain{
+		Key: append(key, server),
+		Recipe: func(file *source.File) (source.Recipe, error) {
+			recipe := source.Recipe{Key: slices.Concat(key, flags), Rewrite: rewrite, Explain: explainRefusal}
+			if !file.IsCUDA() {
+				recipe.Rewrite, recipe.Compile = nil, compilePlain(gxx, flags, file.IsC())
+				return recipe, nil
+			}
+			device, err := compileForProgram(file)
+			recipe.Compile = compileHost(gxx, flags, file, device)
+			return recipe, err
+		},
+		Link: func(scratch string, objects, linkerFlags []string, output string) error {
+			runtime, err := buildEmbedded("host/main.cc", ".o", slices.Concat(hostFlags, []string{"-std=c++17", "-c", "-D__WARPTEST_PLAIN__"}))
+			if err != nil {
+				return err
+			}
+			names := filepath.Join(scratch, "names.cc")
+			text := fmt.Sprintf("extern \"C\" { extern const char warptest_server[] = %q, warptest_protocol[] = %q; }\n", server, protocol())
+			if err := os.WriteFile(names, []byte(text), 0o600); err != nil {
+				return err
+			}
+			args := slices.Concat(flags, objects, []string{runtime, names, "-Wl," + strings.Join(linkerFlags, ","), "-o", output, "-ldl"}, p.LinkFlags)
+			if p.Shared {
+				args = append(args, "-shared")
+			}
+			return gxx.Run(scratch, args...)
+		},
+	}, nil
+}
+
+func (d *device) Toolchain(p source.Program) (source.Toolchain, error) { return Toolchain(p) }
+
+type compileFunc = func(scratch, unit string, flags []string, output string) error
+
+// compilePlain is for a file with no kernels, which sees the runtime's functions if it includes them.
+func compilePlain(gxx *source.Compiler, own []string, isC bool) compileFunc {
+	return func(scratch, unit string, flags []string, output string) error {
+		headers, err := writeHeaders(scratch)
+		if err != nil {
+			return err
+		}
+		language := []string{"-x", "c++", "-std=gnu++17"}
+		if isC {
+			language = []string{"-x", "c"}
+		}
+		return gxx.Run(scratch, slices.Concat(language, own, flags, []string{"-D__WARPTEST_PLAIN__", "-I" + headers, "-c", unit, "-o", output})...)
+	}
+}
+
+func compileHost(gxx *source.Compiler, own []string, file *source.File, device *library) compileFunc {
+	return func(scratch, unit string, flags []string, output string) error {
+		snapshot := filepath.Join(scratch, "snapshot")
+		if err := os.WriteFile(snapshot, file.Encode(), 0o600); err != nil {
+			return err
+		}
+		assembly, err := assemble(gxx, scratch, unit, slices.Concat([]string{"-std=gnu++17", "-include", "typeinfo"}, own, flags), stubKernels,
+			func(assembly string) string {
+				return registerUnit(assembly, snapshot, func(symbol string) bool {
+					found, known := device.symbols[symbol]
+					return known && isSpacedVariable(found) && !strings.HasPrefix(symbol, "_ZT") && !strings.HasPrefix(symbol, "_ZSt")
+				})
+			})
+		if err != nil {
+			return err
+		}
+		return gxx.Run(scratch, "-c", assembly, "-o", output)
+	}
+}
+
+// compileForProgram keeps the host code, whose launches make the instances of templates.
+func compileForProgram(file *source.File) (*library, error) {
+	recipe, err := kernelRecipe(enlistKernels)
+	if err != nil {
+		return nil, err
+	}
+	path, err := file.Build(recipe, nil)
+	if err != nil {
+		return nil, err
+	}
+	return openLibrary(path)
+}
