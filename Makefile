@@ -3,7 +3,7 @@ BENCH ?= .
 RUN ?= .
 export BENCH RUN
 
-.PHONY: compare test test-full tune toolkit nsys ncu sanitize report setup build/warptest
+.PHONY: compare test test-full tune lib toolkit nsys ncu sanitize report setup build/warptest
 
 # The raw results go to build/results.txt.
 compare: setup
@@ -34,6 +34,11 @@ sanitize: setup
 report: build/warptest
 	@[ -f build/results.txt ] || $(MAKE) --no-print-directory compare
 	@build/warptest report -o build/report.html $$(ls build/results.txt build/*-rep build/annotations.jsonl 2>/dev/null)
+
+# For the GPU if there is one. DEVICE_FLAGS='-arch sm_90' builds for one that is not here.
+lib: setup
+	build/warptest build $(DEVICE_FLAGS) -shared -o build/libwarpkernels.so kernels/library/warpkernels.cu
+	cp kernels/library/warpkernels.h build/
 
 # Installs nvcc from conda-forge.
 toolkit:

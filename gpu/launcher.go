@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing/fstest"
 
 	"github.com/warptest/warptest/internal/backend"
@@ -62,7 +63,7 @@ func (d *Device) describeLauncher(path, function string, o loadOptions) (f backe
 		err = fmt.Errorf(`a ready library does not tell %s's parameters; give its prototype, as in "int %[1]s(float* x, int n, cudaStream_t)"`, function)
 	} else if _, err = source.ReadBytes(nil, path); err == nil {
 		const name = "the prototype.cpp"
-		text := "#include <cuda_runtime.h>\n#include <stdint.h>\nextern \"C\" " + function + ";"
+		text := "#include <cuda_runtime.h>\n#include <stdint.h>\nextern \"C\" " + strings.TrimRight(function, "; \t\n") + " { __builtin_trap(); }"
 		f.Name = match[1]
 		file, err = source.Read(fstest.MapFS{name: {Data: []byte(text)}}, name, o.Options)
 	}

@@ -10,8 +10,9 @@ import (
 
 func init() {
 	peek.Backend = func(device any) backend.Device { return device.(*Device).backend }
-	peek.Alloc = func(device any, elem reflect.Type, n int) (any, error) {
-		s, err := device.(*Device).alloc(backend.DeviceMemory, elem, n)
+	peek.Alloc = func(device any, elem reflect.Type, offset, n int) (any, error) {
+		s, err := device.(*Device).alloc(backend.DeviceMemory, elem, offset+n)
+		s.ptr, s.count = s.ptr+backend.Ptr(offset)*backend.Ptr(elem.Size()), n
 		return &s, err
 	}
 	peek.TallyOf = func(stream any) peek.Tally { return stream.(*Stream).tally() }

@@ -27,8 +27,8 @@ type command struct {
 type action func(ctx context.Context, args []string) error
 
 var commands = []command{
-	compareCommand, gateCommand, nsysCommand, ncuCommand, sanitizeCommand, showCommand, reportCommand,
-	runCommand, buildCommand, serveCommand, devicesCommand, deviceCommand, nvccCommand,
+	initCommand, runCommand, buildCommand, compareCommand, gateCommand, nsysCommand, ncuCommand, sanitizeCommand, showCommand, reportCommand,
+	devicesCommand, deviceCommand, nvccCommand, serveCommand,
 }
 
 // A failure gives exit status 1. Its message is empty if the output has said it all.

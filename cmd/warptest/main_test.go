@@ -30,6 +30,10 @@ func TestScripts(t *testing.T) {
 			env.Vars = append(env.Vars, "ROOT="+root, "XDG_CACHE_HOME="+cache, "WARPTEST_CACHE="+os.Getenv("WARPTEST_CACHE"),
 				"GOCACHE="+values[0], "GOMODCACHE="+values[1], "GOPROXY="+values[2], "GOFLAGS="+values[3], "WARPTEST_DEVICE=sim",
 				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@localhost", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@localhost")
+			for _, name := range []string{"LD_LIBRARY_PATH", "WARPTEST_NVCC"} {
+				env.Setenv(name, os.Getenv(name))
+			}
+			env.Setenv("GIVEN_DEVICE", os.Getenv("WARPTEST_DEVICE"))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "usesWarptest": usesWarptest},

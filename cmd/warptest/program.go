@@ -10,29 +10,37 @@ import (
 	"strings"
 
 	"github.com/warptest/warptest/internal/program"
+	"github.com/warptest/warptest/internal/scaffold"
+	"github.com/warptest/warptest/internal/source"
 )
 
-// compilerFlags declares what run and build share.
-func compilerFlags(flags *flag.FlagSet) *program.Options {
-	o := &program.Options{}
-	collect := func(list *[]string, name, usage string, spell func(string) string) {
-		flags.Func(name, usage, func(text string) error {
-			*list = append(*list, spell(text))
-			return nil
-		})
-	}
-	asIs := func(text string) string { return text }
-	collect(&o.IncludeDirs, "I", "search this `folder` for headers", asIs)
-	collect(&o.Defines, "D", "define a `macro`, as NAME or NAME=VALUE", func(text string) string {
+func collect(flags *flag.FlagSet, list *[]string, name, usage string, spell func(string) string) {
+	flags.Func(name, usage, func(text string) error {
+		*list = append(*list, spell(text))
+		return nil
+	})
+}
+
+func asIs(text string) string { return text }
+
+func sourceFlags(flags *flag.FlagSet, o *source.Options, device *string) {
+	collect(flags, &o.IncludeDirs, "I", "search this `folder` for headers", asIs)
+	collect(flags, &o.Defines, "D", "define a `macro`, as NAME or NAME=VALUE", func(text string) string {
 		if !strings.Contains(text, "=") {
 			return text + "=1"
 		}
 		return text
 	})
-	collect(&o.LinkFlags, "L", "search this `folder` for libraries", func(text string) string { return "-L" + text })
-	collect(&o.LinkFlags, "l", "link this `library`", func(text string) string { return "-l" + text })
-	collect(&o.HostFlags, "Xcompiler", "give the host's compiler this `flag`, such as -fopenmp", asIs)
-	flags.StringVar(&o.Device, "device", "", "the `device`: auto, gpu, gpu:N or sim (default $WARPTEST_DEVICE, or auto)")
+	flags.StringVar(device, "device", "", "the `device`: auto, gpu, gpu:N or sim (default $WARPTEST_DEVICE, or auto)")
+}
+
+// compilerFlags declares what run and build share.
+func compilerFlags(flags *flag.FlagSet) *program.Options {
+	o := &program.Options{}
+	sourceFlags(flags, &o.Options, &o.Device)
+	collect(flags, &o.LinkFlags, "L", "search this `folder` for libraries", func(text string) string { return "-L" + text })
+	collect(flags, &o.LinkFlags, "l", "link this `library`", func(text string) string { return "-l" + text })
+	collect(flags, &o.HostFlags, "Xcompiler", "give the host's compiler this `flag`, such as -fopenmp", asIs)
 	return o
 }
 
@@ -74,4 +82,21 @@ var buildCommand = command{
 var serveCommand = command{
 	name: "serve", summary: "be the simulator for what build has made, which starts this itself", examples: []string{""},
 	define: func(*flag.FlagSet) action { return func(context.Context, []string) error { return program.Serve() } },
+}
+
+var initCommand = command{
+	name: "init", arguments: "[flags] FILE",
+	summary:  "list a file's kernels, and write a test and a benchmark for each",
+	examples: []string{"scale.cu", "-I include -kernel 'sum<float, 256>' sum.cu"},
+	define: func(flags *flag.FlagSet) action {
+		var o scaffold.Options
+		sourceFlags(flags, &o.Options, &o.Device)
+		collect(flags, &o.Kernels, "kernel", "take this `kernel`, and only those that are named so", asIs)
+		return func(_ context.Context, args []string) error {
+			if len(args) != 1 {
+				return errors.New("init takes one source file; see warptest init -h")
+			}
+			return scaffold.Init(args[0], o, os.Stdout)
+		}
+	},
 }

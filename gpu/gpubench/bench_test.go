@@ -33,6 +33,10 @@ func BenchmarkChild(b *testing.B) {
 	inPlace("warm", gpubench.WarmCache())
 	inPlace("events", gpubench.EventClock())
 	inPlace("boastful", gpubench.Bytes(1<<34))
+	b.Run("launcher", func(b *testing.B) {
+		scale := gputest.Launcher(b, "../gputest/testdata/launchers.cu", "launch_scale")
+		gpubench.Launch(b, scale, gpu.Config{}, make([]float32, n), gputest.Out(make([]float32, n)), 2, n, gpu.ThisStream)
+	})
 	b.Run("phases", func(b *testing.B) {
 		gpubench.Phases(b, gputest.Device(b), func(_ *gpu.Stream, done func(string) error) error {
 			return cmp.Or(done("first"), done("second"))
@@ -76,6 +80,13 @@ func TestOutputsMayDifferByRoundingOrOnRequest(t *testing.T) {
 		output, _ := first(t, anySpec(t), "Child/"+name)
 		assert.Contains(t, output, "PASS")
 	}
+}
+
+func TestLaunchersAreMeasuredLikeKernels(t *testing.T) {
+	_, got := first(t, "sim", "Child/launcher")
+	assert.EqualValues(t, n*4/32, got["load-sectors/op"])
+	_, got = first(t, gpuSpec(t), "Child/launcher")
+	assert.InEpsilon(t, 2*4*n, got["GB/s"]*1e9*got["sec/op"], 0.01)
 }
 
 func TestAGPUReportsTimeRatesAndResources(t *testing.T) {

@@ -24,6 +24,9 @@ func InOut[T any](s []T) Arg { return harness.NewArg(harness.InOut, s) }
 // Scratch is n elements of poisoned working space, which are not copied back.
 func Scratch[T any](n int) Arg { return harness.NewArg(harness.Scratch, make([]T, n)) }
 
+// Offset has a slice or an [Arg] start so many elements past an aligned address, as part of a larger array would.
+func Offset(elements int, arg any) Arg { return harness.WithOffset(elements, arg) }
+
 // Launch runs the kernel, waits, checks what it did and copies the outputs
 // back. It stops the test on any error or finding, and returns what the kernel printed.
 //

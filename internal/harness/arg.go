@@ -28,10 +28,22 @@ const (
 type Arg struct {
 	role  Role
 	slice reflect.Value
+	// offset is in elements.
+	offset int
 }
 
 // NewArg gives a slice a role.
-func NewArg(role Role, slice any) Arg { return Arg{role, reflect.ValueOf(slice)} }
+func NewArg(role Role, slice any) Arg { return Arg{role: role, slice: reflect.ValueOf(slice)} }
+
+// WithOffset takes an Arg, or a slice that is an input.
+func WithOffset(elements int, value any) Arg {
+	arg, isArg := value.(Arg)
+	if !isArg {
+		arg = NewArg(In, value)
+	}
+	arg.offset = elements
+	return arg
+}
 
 // A staged argument is a slice and its copy on the device.
 type staged struct {
@@ -54,7 +66,7 @@ func (a Arg) overlaps(b Arg) bool {
 }
 
 func (a Arg) sameAs(b Arg) bool {
-	return a.role == b.role && a.slice.Type() == b.slice.Type() &&
+	return a.role == b.role && a.offset == b.offset && a.slice.Type() == b.slice.Type() &&
 		a.slice.Len() == b.slice.Len() && a.slice.Len() > 0 && a.slice.Pointer() == b.slice.Pointer()
 }
 

@@ -64,6 +64,9 @@ func (c *Call) stage(index int, value any) (any, error) {
 	}
 
 	s := &staged{Arg: arg, label: fmt.Sprint("argument ", index+1)}
+	if arg.slice.Kind() != reflect.Slice || arg.offset < 0 {
+		return nil, fmt.Errorf("%s: gputest.Offset takes 0 or more elements, and a slice or what Out and its like return", s.label)
+	}
 	if params := c.kernel.Info().Params; index < len(params) && params[index] != "" {
 		s.label += " (" + params[index] + ")"
 	}
@@ -75,7 +78,7 @@ func (c *Call) stage(index int, value any) (any, error) {
 			return nil, fmt.Errorf("%s and %s are outputs that overlap; pass separate slices, or slices of one gpu.Buffer", earlier.label, s.label)
 		}
 	}
-	memory, err := peek.Alloc(c.Device, arg.slice.Type().Elem(), arg.slice.Len())
+	memory, err := peek.Alloc(c.Device, arg.slice.Type().Elem(), arg.offset, arg.slice.Len())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.label, err)
 	}

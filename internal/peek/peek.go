@@ -11,8 +11,9 @@ import (
 // Backend returns what is behind a *gpu.Device, to ask it for a capability.
 var Backend func(device any) backend.Device
 
-// Alloc is gpu.Alloc for an element type that is known only at run time. It returns a gpu.Memory.
-var Alloc func(device any, elem reflect.Type, n int) (any, error)
+// Alloc is gpu.Alloc for an element type that is known only at run time. It returns
+// a gpu.Memory that starts offset elements into its allocation.
+var Alloc func(device any, elem reflect.Type, offset, n int) (any, error)
 
 // A Tally counts what package gpu has queued so far, as seen from one stream.
 type Tally struct {

@@ -36,6 +36,8 @@ var kernelFlags = []string{
 	"-Og", "-finline-functions", "-finline-small-functions",
 	// Warps are kept in step by address, so code has to stay in source order.
 	"-fno-reorder-blocks", "-fno-toplevel-reorder",
+	// A barrier between two tests of one condition would be copied into both branches.
+	"-fno-thread-jumps",
 	"-fsanitize=thread,alignment,bounds-strict,object-size,signed-integer-overflow,shift-exponent,float-cast-overflow",
 	"-fsanitize-coverage=trace-pc",
 	"--param=tsan-distinguish-volatile=1", "--param=tsan-instrument-func-entry-exit=0",

@@ -18,7 +18,7 @@ var unsupportedFeatures = []struct {
 	{"wmma", regexp.MustCompile(`\bmma\.h|\bwmma\b|\bnvcuda\b`)},
 	{"CUB", regexp.MustCompile(`\bcub(?:/|::)`)},
 	{"Thrust", regexp.MustCompile(`\bthrust(?:/|::)`)},
-	{"textures and surfaces", regexp.MustCompile(`\bcuda(?:Texture|Surface|Array|Channel)\w*|\b(?:tex|surf)[123]D\w*|\btexture\s*<`)},
+	{"textures and surfaces", regexp.MustCompile(`\bcuda(?:Texture|Surface|Array|Channel)\w*|\b(?:tex|surf)[123]D\w*|\btexture\s*<|\bCU(?:tex|surf)Object`)},
 	{"libcu++", regexp.MustCompile(`[<"]cuda/|\bcuda::`)},
 	{"asynchronous shared-memory copies", regexp.MustCompile(`\bcuda_pipeline|\b__pipeline_|\bmemcpy_async\b`)},
 	{"thread-block clusters", regexp.MustCompile(`\b__cluster_dims__|\bthis_cluster\b`)},

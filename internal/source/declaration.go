@@ -17,7 +17,7 @@ type Declaration struct {
 	Line, EndLine int
 	// Params are the parameters' names, empty for one that has none.
 	Params  []string
-	hasBody bool
+	HasBody bool
 }
 
 var (
@@ -34,7 +34,7 @@ func (f *File) Declarations() []Declaration {
 	var definitions, prototypes []Declaration
 	for _, part := range f.Parts {
 		for _, d := range part.declarations() {
-			if d.hasBody {
+			if d.HasBody {
 				definitions = append(definitions, d)
 			} else {
 				prototypes = append(prototypes, d)
@@ -122,8 +122,8 @@ func parseDeclaration(code string) (Declaration, bool) {
 		if slices.Contains(attributes, match[1]) {
 			continue
 		}
-		d := Declaration{Name: match[1], hasBody: strings.HasPrefix(strings.TrimSpace(code), "{")}
-		if open := len(whole) - len(code) + strings.Index(code, "{"); d.hasBody {
+		d := Declaration{Name: match[1], HasBody: strings.HasPrefix(strings.TrimSpace(code), "{")}
+		if open := len(whole) - len(code) + strings.Index(code, "{"); d.HasBody {
 			d.EndLine = strings.Count(whole[:max(Closing(whole, open), 0)], "\n")
 		}
 		for _, param := range params {

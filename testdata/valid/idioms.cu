@@ -1,5 +1,6 @@
 // Valid code that a simple checker would flag. Each kernel asserts its own result.
 #include <assert.h>
+#include <cuComplex.h>
 
 #include "../defects/index.cuh"
 
@@ -217,3 +218,40 @@ __global__ void valid() {
   }
 }
 }  // namespace laneWaitsForALaterLane
+
+namespace lastBlockResetsTheTickets {
+// launch <<<40, 64>>> scratch(40) zeros(1)
+__global__ void valid(int* partials, int* tickets) {
+  __shared__ bool is_last;
+  if (threadIdx.x == 0) {
+    partials[blockIdx.x] = 1;
+    __threadfence();
+    is_last = atomicAdd(tickets, 1) == gridDim.x - 1;
+  }
+  __syncthreads();
+  if (is_last && threadIdx.x < gridDim.x) assert(__ldcg(partials + threadIdx.x) == 1);
+  if (is_last && threadIdx.x == 0) *tickets = 0;
+}
+}  // namespace lastBlockResetsTheTickets
+
+namespace barrierBetweenTwoTestsOfOneCondition {
+// launch <<<2, 64>>> scratch(4)
+__global__ void valid(int* marks) {
+  const int thread = threadIdx.x;
+  if (thread == 0) marks[blockIdx.x] = clock() * 0;
+  __syncthreads();
+  if (thread == 0) marks[blockIdx.x + 2] = 1;
+}
+}  // namespace barrierBetweenTwoTestsOfOneCondition
+
+namespace complexNumbers {
+// launch <<<1, 1>>>
+__global__ void valid() {
+  cuDoubleComplex a = make_cuDoubleComplex(3, 4), b = make_cuDoubleComplex(1, -2);
+  cuDoubleComplex product = cuCmul(a, b), back = cuCdiv(product, b);
+  assert(cuCreal(product) == 11 && cuCimag(product) == -2 && cuCabs(a) == 5);
+  assert(cuCabs(cuCsub(back, a)) < 1e-14);
+  cuComplex huge = make_cuComplex(1e30f, 1e30f);
+  assert(fabsf(cuCrealf(cuCdivf(huge, huge)) - 1) < 1e-6f);
+}
+}  // namespace complexNumbers

@@ -14,7 +14,9 @@ static void serveCalls(void* function) {
               double, double, double, double, double, uint64_t, uint64_t, uint64_t, uint64_t,
               uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
   for (int status = 0;;) {
+    // The test has been told of any error, so the next call starts clean.
     collect();
+    cudaGetLastError();
     fflush(stdout);
     Message call = ask(Message(kReturn).word(status));
     if (call.error) return;

@@ -32,6 +32,15 @@ class thread_block : public thread_group {
 
 WARPTEST_INLINE thread_block this_thread_block() { return {}; }
 
+// Only tiles larger than a warp would use it.
+template <unsigned kMaxBlockSize = 1024>
+struct block_tile_memory {};
+
+template <unsigned kMaxBlockSize>
+WARPTEST_INLINE thread_block this_thread_block(block_tile_memory<kMaxBlockSize>&) {
+  return {};
+}
+
 class coalesced_group : public thread_group {
  public:
   WARPTEST_INLINE explicit coalesced_group(unsigned lanes, unsigned meta_rank = 0,

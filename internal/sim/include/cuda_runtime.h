@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 // NVIDIA's sample helpers look for these.
 #define __CUDA_RUNTIME_H__

@@ -99,7 +99,7 @@ u64 Core::flag_key(uintptr_t flag) const {
 void Core::publish(uintptr_t flag, bool changes) {
   if (!ordering_) return;
   ThreadOrder& order = orders_[thread_];
-  Publication publication{block_, thread_, order.fenced_block, order.fenced_device};
+  Publication publication{block_, thread_, order.fenced_block, order.fenced_device, now_.time()};
   // "Every thread fences, a barrier, one thread raises the flag" publishes for all of them.
   publication.in_block.block = std::max(publication.in_block.block, fenced_barrier_[0]);
   publication.in_device.block = std::max(publication.in_device.block, fenced_barrier_[1]);
@@ -111,6 +111,7 @@ void Core::publish(uintptr_t flag, bool changes) {
   order.published_at = time;
   Handoffs& handoffs = launch_->handoffs;
   handoffs.publish(flag_key(flag), publication, handoffs.join(order.knows, block_knows_));
+  tick_clock();  // or the thread's next atomic would pass for this one
 }
 
 void Core::learn(uintptr_t flag) {

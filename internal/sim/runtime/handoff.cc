@@ -6,6 +6,9 @@ namespace sim {
 
 static bool covers(const Publication& publication, const Actor& earlier, u64 asker) {
   if (publication.block != earlier.block) return false;
+  Access raising =
+      Access::at(publication.raised_at, publication.thread).doing(kAtomic, earlier.access.site());
+  if (earlier.access.bits == raising.bits) return true;
   const Coverage& c = asker == publication.block ? publication.in_block : publication.in_device;
   u32 time = earlier.access.time();
   return time < c.block ||

@@ -25,6 +25,8 @@ struct Publication {
   u64 block;
   u32 thread;
   Coverage in_block, in_device;
+  // When the flag itself was changed. Whoever saw that may go on to reset it.
+  u32 raised_at;
 };
 
 class Handoffs {

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <vector>
+
+int sum(const std::vector<int>& values);
