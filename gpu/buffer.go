@@ -71,12 +71,3 @@ func (b *Buffer[T]) Slice(from, to int) *Buffer[T] {
 	}
 	return &part
 }
-
-// MarkUnwritten keeps the buffer's contents but has the simulator report a
-// kernel that reads them before writing. It does nothing on a GPU.
-func (b *Buffer[T]) MarkUnwritten() error {
-	return b.owner.use(func() error {
-		b.owner.device.backend.MarkUnwritten(b.ptr, b.size())
-		return nil
-	})
-}

@@ -6,7 +6,7 @@ import "github.com/warptest/warptest/internal/backend"
 // Text for the failure, and the likely Fix. The simulator uses the same names.
 type Error = backend.Error
 
-// A Finding is a defect in a kernel or in its use. It prints as
+// A Finding is a defect in a kernel or in its use, with the fields File, Line, Class, What, Details and Fix. It prints as
 //
 //	file.cu:LINE: CLASS: what happened
 //	    block, thread, argument and index

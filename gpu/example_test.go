@@ -32,3 +32,32 @@ func Example() {
 	fmt.Println(values)
 	// Output: [11 12 13]
 }
+
+func ExampleStream_Capture() {
+	check := func(err error) {
+		if err != nil {
+			log.Panic(err)
+		}
+	}
+	device, err := gpu.Open("")
+	check(err)
+	defer device.Close()
+	module, err := device.Load("testdata/basics.cu")
+	check(err)
+	addTo, err := module.Kernel("addTo")
+	check(err)
+	data, err := gpu.AllocPinned[int32](device, 1)
+	check(err)
+	defer data.Free()
+	stream, err := device.NewStream()
+	check(err)
+
+	graph, err := stream.Capture(func() error { return stream.Launch(addTo, gpu.Cover(1, 1), data, 10, 1) })
+	check(err)
+	data.Host()[0] = 1
+	check(stream.Replay(graph))
+	check(stream.Replay(graph))
+	check(stream.Sync())
+	fmt.Println(data.Host())
+	// Output: [21]
+}

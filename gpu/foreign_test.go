@@ -10,6 +10,7 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/gpu/gputest"
+	"github.com/warptest/warptest/internal/peek"
 	"github.com/warptest/warptest/internal/selftest"
 )
 
@@ -31,12 +32,12 @@ int main() { MessageBoxA(window, "done", 0, 0); }
 
 func TestFilesLoadAsPeopleSaveThem(t *testing.T) {
 	dir := selftest.WriteFiles(t, map[string]string{
-		"my café/核.cu":          strings.ReplaceAll(pasted, "\n", "\r\n"),
-		"my café/inc/step.cuh":  "__device__ int step(int x) { return x + 1; }",
-		"$(other) dir/offset.h": "const int kOffset = 100;",
+		`my "café"/核.cu`:         strings.ReplaceAll(pasted, "\n", "\r\n"),
+		`my "café"/inc/step.cuh`: "__device__ int step(int x) { return x + 1; }",
+		"$(other) dir/offset.h":  "const int kOffset = 100;",
 	})
-	k := gputest.Kernel(t, filepath.Join(dir, "my café/核.cu"), "fill", gpu.IncludeDir(filepath.Join(dir, "$(other) dir")), gpu.Define("BASE", "20"))
-	assert.Equal(t, []string{"windows.h"}, k.Module().MissingHeaders())
+	k := gputest.Kernel(t, filepath.Join(dir, `my "café"/核.cu`), "fill", gpu.IncludeDir(filepath.Join(dir, "$(other) dir")), gpu.Define("BASE", "20"))
+	assert.Equal(t, []string{"windows.h"}, peek.Describe(k.Module()).MissingHeaders)
 	got := make([]int32, 2)
 	gputest.Launch(t, k, gpu.Cover(2, 2), gputest.Out(got))
 	assert.Equal(t, []int32{121, 121}, got)
@@ -50,6 +51,6 @@ func TestFilesLoadAsPeopleSaveThem(t *testing.T) {
 func TestAHeaderThatKernelsNeedIsNamed(t *testing.T) {
 	dir := selftest.WriteFiles(t, map[string]string{"k.cu": "#include <sizes.h>\n__global__ void k(int* out) { *out = kSize; }\nint main() {}\n"})
 	_, err := gputest.Device(t).Load(filepath.Join(dir, "k.cu"))
-	assert.ErrorContains(t, err, "kSize")
+	require.ErrorContains(t, err, "kSize")
 	assert.ErrorContains(t, err, "give their folders with gpu.IncludeDir: sizes.h")
 }

@@ -9,14 +9,17 @@ import (
 	"sync/atomic"
 
 	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/cardlock"
 )
 
 // hardware is what all Devices of one GPU, or of the simulator, have in common.
 type hardware struct {
 	backend    backend.Device
 	properties Properties
-	streams    sync.Map     // the open *Streams, as keys
-	queued     atomic.Int64 // on all of them, ever
+	// card is shared while there is work on it, so that other processes' timings wait.
+	card    *cardlock.Lock
+	streams sync.Map     // the open *Streams, as keys
+	queued  atomic.Int64 // on all of them, ever
 	// fault is set once a kernel has faulted. A GPU then fails every call until the process ends.
 	fault atomic.Pointer[fault]
 }
@@ -24,7 +27,7 @@ type hardware struct {
 var allHardware sync.Map // by backend.Device
 
 func hardwareOf(d backend.Device) *hardware {
-	h, _ := allHardware.LoadOrStore(d, &hardware{backend: d, properties: d.Properties()})
+	h, _ := allHardware.LoadOrStore(d, &hardware{backend: d, properties: d.Properties(), card: cardlock.For(d.Properties().UUID)})
 	return h.(*hardware)
 }
 

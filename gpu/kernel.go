@@ -59,6 +59,8 @@ func (m *Module) newKernel(name string) (*Kernel, error) {
 			return nil, fmt.Errorf("%s was loaded without %s, which could not share its variables; load it with gpu.Instantiate(%q)",
 				m.name, name, name)
 		}
+		m.device.card.Share()
+		defer m.device.card.Unshare()
 		if home, err = m.device.backend.Load(signature.Image); err != nil {
 			return nil, err
 		}
@@ -128,8 +130,6 @@ type KernelInfo struct {
 	Line int
 	// Params are its parameters' names, each empty where it is not known.
 	Params []string
-	// Allowed are the classes given to Allow.
-	Allowed []Class
 	// Registers is how many each thread uses. It is 0 on the simulator.
 	Registers int
 }
@@ -137,7 +137,7 @@ type KernelInfo struct {
 // Info describes the kernel.
 func (k *Kernel) Info() KernelInfo {
 	d := k.declaration
-	return KernelInfo{k.name, d.File, d.Line, slices.Clone(d.Params), slices.Clone(k.allowed), k.function.Limits().Registers}
+	return KernelInfo{k.name, d.File, d.Line, slices.Clone(d.Params), k.function.Limits().Registers}
 }
 
 // Occupancy is the share, from 0 to 1, of a multiprocessor's warps that a launch of this shape

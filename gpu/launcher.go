@@ -13,7 +13,7 @@ import (
 	"github.com/warptest/warptest/internal/source"
 )
 
-// ThisStream, as an argument of a launcher, is the stream that the launcher is queued on.
+// ThisStream is a launcher's argument for the stream that it is queued on.
 const ThisStream = streamArgument(0)
 
 type streamArgument int

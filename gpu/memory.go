@@ -49,6 +49,8 @@ func (d *Device) alloc(kind backend.MemoryKind, elem reflect.Type, count int) (s
 	if count < 0 || count > math.MaxInt/4/int(elem.Size()) {
 		return span{}, fmt.Errorf("cannot make a buffer of %d %s elements; check how the length is computed", count, elem)
 	}
+	d.card.Share()
+	defer d.card.Unshare()
 	allocation, err := d.backend.Alloc(kind, count*int(elem.Size()), d.margin)
 	if err != nil {
 		return span{}, d.explain(err, nil)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -92,6 +91,9 @@ func (m *Module) loadSource(d backend.Device, o loadOptions) error {
 	if m.image, err = d.Compile(file, m.instantiated); err != nil {
 		return err
 	}
+	card := hardwareOf(d).card
+	card.Share()
+	defer card.Unshare()
 	m.backend, err = d.Load(m.image)
 	return err
 }
@@ -115,24 +117,6 @@ func (m *Module) unload() error {
 // Close waits for queued work and unloads the module. Its kernels and variables go with it.
 func (m *Module) Close() error { return m.close() }
 
-// Files lists the files that the module was read from: itself, then its headers.
-func (m *Module) Files() []string {
-	if m.image.Source == nil {
-		return []string{m.name}
-	}
-	var names []string
-	for _, part := range m.image.Source.Parts {
-		names = append(names, part.Name)
-	}
-	return names
-}
-
-// MissingHeaders lists the headers that were not found, and were left out with the host code that needs them.
-func (m *Module) MissingHeaders() []string { return slices.Clone(m.image.Missing) }
-
-// Symbols lists the names that [Symbol] takes. It is empty for a ready binary.
-func (m *Module) Symbols() []string { return slices.Sorted(maps.Keys(m.image.Variables)) }
-
 // Symbol returns a __constant__ or __device__ variable as a buffer, by its name
 // in the source. It lasts as long as the module.
 func Symbol[T any](m *Module, name string) (*Buffer[T], error) {
@@ -145,7 +129,7 @@ func Symbol[T any](m *Module, name string) (*Buffer[T], error) {
 	case !known && len(m.image.Variables) == 0:
 		return nil, fmt.Errorf("%s has no variable %q, nor any other; declare it __constant__ or __device__", m.name, name)
 	case !known:
-		return nil, fmt.Errorf("%s has no variable %q; its variables are %s", m.name, name, strings.Join(m.Symbols(), ", "))
+		return nil, fmt.Errorf("%s has no variable %q; its variables are %s", m.name, name, strings.Join(m.describe().Variables, ", "))
 	}
 	s := span{owner: m.resource, elem: reflect.TypeFor[T]()}
 	if err := layout.CheckPlain(s.elem); err != nil {

@@ -34,9 +34,6 @@ type OpenOption func(*Device)
 // reports an out-of-bounds finding when the buffer is freed if it has changed.
 func RedZones() OpenOption { return func(d *Device) { d.margin = redZoneBytes } }
 
-// Owner names the Device's user, such as a test, should one of its kernels make the GPU fault.
-func Owner(name string) OpenOption { return func(d *Device) { d.owner = name } }
-
 // Open opens the device that spec names:
 //
 //	auto   the GPU with the most multiprocessors, or else the simulator
@@ -56,10 +53,12 @@ func Open(spec string, options ...OpenOption) (*Device, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", asked, err)
 	}
+	d := &Device{hardware: hardwareOf(chosen), reason: cmp.Or(reason, asked+" asks for it"), resources: map[*resource]bool{}}
+	d.card.Share()
+	defer d.card.Unshare()
 	if err := chosen.Start(); err != nil {
 		return nil, err
 	}
-	d := &Device{hardware: hardwareOf(chosen), reason: cmp.Or(reason, asked+" asks for it"), resources: map[*resource]bool{}}
 	if fault := d.fault.Load(); fault != nil {
 		return nil, fault.earlier()
 	}

@@ -76,6 +76,8 @@ func (r *resource) use(f func() error) error {
 		return err
 	}
 	defer r.done()
+	r.device.card.Share()
+	defer r.device.card.Unshare()
 	return r.device.explain(f(), nil)
 }
 
@@ -91,6 +93,8 @@ func (r *resource) close() error {
 	r.device.mu.Lock()
 	delete(r.device.resources, r)
 	r.device.mu.Unlock()
+	r.device.card.Share()
+	defer r.device.card.Unshare()
 	return r.release()
 }
 

@@ -22,6 +22,7 @@ type Stream struct {
 	// inFlight names the last kernel or graph queued since Sync, in case the GPU faults.
 	inFlight       atomic.Pointer[string]
 	hasEarlierWork atomic.Bool
+	sharesCard     atomic.Bool
 	counts         streamCounts
 }
 
@@ -36,6 +37,7 @@ func (d *Device) NewStream() (*Stream, error) {
 		defer d.streams.Delete(s)
 		s.mu.Lock()
 		defer s.mu.Unlock()
+		defer s.noteIdle()
 		err := inner.Sync()
 		_, _ = os.Stdout.WriteString(inner.TakeOutput())
 		return d.explain(cmp.Or(err, inner.Close()), s)
@@ -98,6 +100,23 @@ func (s *Stream) noteInFlight(label *string) {
 	}
 }
 
+func (s *Stream) countWork() {
+	s.counts.queued.Add(1)
+	s.device.queued.Add(1)
+	if !s.sharesCard.Load() && !s.sharesCard.Swap(true) {
+		s.device.card.Share()
+	}
+}
+
+// noteIdle is for a stream that has been waited for.
+func (s *Stream) noteIdle() {
+	s.inFlight.Store(nil)
+	s.counts.finished.Store(s.counts.queued.Load())
+	if s.sharesCard.Swap(false) {
+		s.device.card.Unshare()
+	}
+}
+
 // Launch queues a kernel. It is [Kernel.Bind] and then [Stream.Start].
 func (s *Stream) Launch(k *Kernel, config Config, args ...any) error {
 	l, err := k.Bind(config, args...)
@@ -122,8 +141,7 @@ func (s *Stream) Start(l *Launch) error {
 func (s *Stream) Sync() error {
 	return s.direct("wait", func() error {
 		err := s.device.explain(s.backend.Sync(), s)
-		s.inFlight.Store(nil)
-		s.counts.finished.Store(s.counts.queued.Load())
+		s.noteIdle()
 		return err
 	})
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/warptest/warptest/internal/backend"
 )
 
-// Counts are global requests and sectors, and shared-memory bank conflicts, for
-// loads and for stores, as Nsight Compute defines them.
+// Counts are LoadRequests, LoadSectors, StoreRequests, StoreSectors, SharedLoadConflicts
+// and SharedStoreConflicts, as Nsight Compute defines them.
 type Counts = backend.Counts
 
 // LineTraffic is the Counts of one source line, with its File and Line.

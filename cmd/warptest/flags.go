@@ -10,7 +10,11 @@ import (
 )
 
 // parse takes flags after other arguments too, as go test does. All from a "--" on is returned as it is.
-func parse(flags *flag.FlagSet, args []string) (rest []string, err error) {
+func parse(flags *flag.FlagSet, args []string, flagsComeFirst bool) (rest []string, err error) {
+	if flagsComeFirst {
+		err = flags.Parse(args)
+		return flags.Args(), err
+	}
 	var passed []string
 	if i := slices.Index(args, "--"); i >= 0 {
 		args, passed = args[:i], args[i:]
@@ -31,7 +35,7 @@ func parse(flags *flag.FlagSet, args []string) (rest []string, err error) {
 func separated(flags *flag.FlagSet, args []string) (words []string) {
 	for _, arg := range args {
 		name, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		if len(arg) > 2 && arg[0] == '-' && strings.Contains("IDLl", arg[1:2]) && flags.Lookup(arg[1:2]) != nil && flags.Lookup(name) == nil {
+		if len(arg) > 2 && arg[0] == '-' && strings.ContainsAny(arg[1:2], "IDLl") && flags.Lookup(arg[1:2]) != nil && flags.Lookup(name) == nil {
 			words, arg = append(words, arg[:2]), arg[2:]
 		}
 		words = append(words, arg)

@@ -10,6 +10,8 @@ import (
 )
 
 var (
+	doctorCommand  = printing("doctor", "say what this machine has, what that allows, and how to get the rest", inventory.Doctor)
+	cleanCommand   = printing("clean", "empty the cache of compiled kernels", inventory.CleanCache)
 	devicesCommand = printing("devices", "list the devices, and say which one tests would use", inventory.ListDevices)
 	deviceCommand  = printing("device", "print the chosen device's spec, such as gpu:0 or sim", inventory.PrintChosenDevice)
 	nvccCommand    = printing("nvcc", "print the path of the nvcc that would compile for a GPU", inventory.PrintNVCC)

@@ -20,6 +20,8 @@ import (
 type command struct {
 	name, arguments, summary string
 	examples                 []string
+	// flagsComeFirst leaves all after the first argument to that. isInternal keeps it out of the overview.
+	flagsComeFirst, isInternal bool
 	// define declares the flags, and returns what runs with the other arguments.
 	define func(*flag.FlagSet) action
 }
@@ -28,18 +30,22 @@ type action func(ctx context.Context, args []string) error
 
 var commands = []command{
 	initCommand, runCommand, buildCommand, compareCommand, gateCommand, nsysCommand, ncuCommand, sanitizeCommand, showCommand, reportCommand,
-	devicesCommand, deviceCommand, nvccCommand, serveCommand,
+	bundleCommand, testCommand, remoteCommand, clusterCommand, collectCommand,
+	doctorCommand, devicesCommand, deviceCommand, nvccCommand, cleanCommand, serveCommand, jobCommand,
 }
 
-// A failure gives exit status 1. Its message is empty if the output has said it all.
-type failure struct{ message string }
+// A failure gives exit status 1, or a test's own. Its message is empty if the output has said it all.
+type failure struct {
+	message string
+	status  int
+}
 
 func (f failure) Error() string { return f.message }
 
 // failureIf turns an error that holds cause into a failure.
 func failureIf(err, cause error) error {
 	if errors.Is(err, cause) {
-		return failure{err.Error()}
+		return failure{message: err.Error()}
 	}
 	return err
 }
@@ -54,7 +60,7 @@ func main() {
 		if failed.message != "" {
 			fmt.Fprintln(os.Stderr, failed.message)
 		}
-		os.Exit(1)
+		os.Exit(max(failed.status, 1))
 	case err != nil:
 		fmt.Fprintln(os.Stderr, "warptest:", err)
 		os.Exit(2)
@@ -79,7 +85,7 @@ func run(ctx context.Context, args []string) error {
 	flags := flag.NewFlagSet(args[0], flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	act := commands[i].define(flags)
-	rest, err := parse(flags, args[1:])
+	rest, err := parse(flags, args[1:], commands[i].flagsComeFirst)
 	if errors.Is(err, flag.ErrHelp) {
 		commands[i].printHelp(flags)
 		return nil
@@ -97,7 +103,9 @@ func overview() string {
 	var text strings.Builder
 	text.WriteString("usage: warptest COMMAND, where warptest COMMAND -h says more\n\n")
 	for _, c := range commands {
-		fmt.Fprintf(&text, "  %-9s %s\n", c.name, c.summary)
+		if !c.isInternal {
+			fmt.Fprintf(&text, "  %-9s %s\n", c.name, c.summary)
+		}
 	}
 	return text.String() + "\nWARPTEST_DEVICE chooses the device: auto (the default), gpu, gpu:N or sim."
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/assert"
@@ -16,7 +17,17 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"warptest": main}) }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "testdata") }
+
+func TestServers(t *testing.T) {
+	servers := os.Getenv("WARPTEST_TEST_SERVERS")
+	if servers == "" {
+		t.Skip("scripts/test-servers.sh starts an sshd and Slurm for this")
+	}
+	runScripts(t, "testdata/servers", "SERVERS="+servers, "SLURM_CONF="+os.Getenv("SLURM_CONF"))
+}
+
+func runScripts(t *testing.T, dir string, settings ...string) {
 	root, err := filepath.Abs("../..")
 	require.NoError(t, err)
 	cache, err := os.UserCacheDir()
@@ -25,7 +36,7 @@ func TestScripts(t *testing.T) {
 	require.NoError(t, err)
 	values := strings.Split(string(goEnv), "\n")
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, "ROOT="+root, "XDG_CACHE_HOME="+cache, "WARPTEST_CACHE="+os.Getenv("WARPTEST_CACHE"),
 				"GOCACHE="+values[0], "GOMODCACHE="+values[1], "GOPROXY="+values[2], "GOFLAGS="+values[3], "WARPTEST_DEVICE=sim",
@@ -33,10 +44,11 @@ func TestScripts(t *testing.T) {
 			for _, name := range []string{"LD_LIBRARY_PATH", "WARPTEST_NVCC"} {
 				env.Setenv(name, os.Getenv(name))
 			}
+			env.Vars = append(env.Vars, settings...)
 			env.Setenv("GIVEN_DEVICE", os.Getenv("WARPTEST_DEVICE"))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "usesWarptest": usesWarptest},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "eventually": eventually, "usesWarptest": usesWarptest},
 	})
 }
 
@@ -53,6 +65,15 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
+// eventually runs a program until it succeeds.
+func eventually(ts *testscript.TestScript, _ bool, args []string) {
+	for deadline := time.Now().Add(2 * time.Minute); ts.Exec(args[0], args[1:]...) != nil; time.Sleep(200 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			ts.Fatalf("it never succeeded")
+		}
+	}
+}
+
 // usesWarptest makes the current folder a module that depends on this checkout, by a relative path.
 func usesWarptest(ts *testscript.TestScript, _ bool, _ []string) {
 	root := ts.Getenv("ROOT")
@@ -60,7 +81,7 @@ func usesWarptest(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Check(err)
 	const self = "github.com/warptest/warptest"
 	mod := strings.Replace(ts.ReadFile(filepath.Join(root, "go.mod")), self, "example.com/user", 1)
-	ts.Check(os.WriteFile(ts.MkAbs("go.mod"), []byte(mod+"require "+self+" v0.0.0\nreplace "+self+" => "+relative+"\n"), 0o600))
+	ts.Check(os.WriteFile(ts.MkAbs("go.mod"), []byte(mod+"require "+self+" v0.0.0\nreplace "+self+" => "+strconv.Quote(relative)+"\n"), 0o600))
 	ts.Check(os.WriteFile(ts.MkAbs("go.sum"), []byte(ts.ReadFile(filepath.Join(root, "go.sum"))), 0o600))
 }
 

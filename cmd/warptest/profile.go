@@ -33,7 +33,8 @@ func underTool(flags *flag.FlagSet, runs, output string, use func(context.Contex
 		if err != nil {
 			return err
 		}
-		return failureIf(errors.Join(use(ctx, s), s.Close()), profile.ErrFailed)
+		defer s.Close()
+		return failureIf(use(ctx, s), profile.ErrFailed)
 	}
 }
 

@@ -38,8 +38,8 @@ func sourceFlags(flags *flag.FlagSet, o *source.Options, device *string) {
 func compilerFlags(flags *flag.FlagSet) *program.Options {
 	o := &program.Options{}
 	sourceFlags(flags, &o.Options, &o.Device)
-	collect(flags, &o.LinkFlags, "L", "search this `folder` for libraries", func(text string) string { return "-L" + text })
-	collect(flags, &o.LinkFlags, "l", "link this `library`", func(text string) string { return "-l" + text })
+	collect(flags, &o.LibraryDirs, "L", "search this `folder` for libraries", asIs)
+	collect(flags, &o.Libraries, "l", "link this `library`", asIs)
 	collect(flags, &o.HostFlags, "Xcompiler", "give the host's compiler this `flag`, such as -fopenmp", asIs)
 	return o
 }
@@ -80,7 +80,7 @@ var buildCommand = command{
 }
 
 var serveCommand = command{
-	name: "serve", summary: "be the simulator for what build has made, which starts this itself", examples: []string{""},
+	name: "serve", summary: "be the simulator for what build has made, which starts this itself", examples: []string{""}, isInternal: true,
 	define: func(*flag.FlagSet) action { return func(context.Context, []string) error { return program.Serve() } },
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/internal/attach"
+	"github.com/warptest/warptest/internal/cardlock"
 	"github.com/warptest/warptest/internal/harness"
 	"github.com/warptest/warptest/internal/timing"
 )
@@ -23,8 +24,11 @@ type clock interface {
 	close() error
 }
 
-// withClock calls use with the clock that suits a job.
+// withClock calls use with the clock that suits a job, and the card to itself.
 func withClock(j *job, use func(clock) error) (err error) {
+	card := cardlock.For(j.device.Properties().UUID)
+	card.Own()
+	defer card.Disown()
 	c, err := openClock(j)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/internal/harness"
+	"github.com/warptest/warptest/internal/peek"
 )
 
 // Kernel compiles the file at path and returns the kernel with the given name,
@@ -43,12 +44,12 @@ func Launcher(tb testing.TB, path, function string, options ...gpu.LoadOption) *
 
 func warnAbout(tb testing.TB, module *gpu.Module) {
 	tb.Helper()
-	for _, file := range module.Files() {
+	for _, file := range peek.Describe(module).Files {
 		if isUntracked(file) {
 			warnOnce(file)
 		}
 	}
-	if missing := module.MissingHeaders(); len(missing) > 0 {
+	if missing := peek.Describe(module).MissingHeaders; len(missing) > 0 {
 		tb.Logf("the kernels were compiled without the host code and these headers, which were not found: %s", strings.Join(missing, ", "))
 	}
 }

@@ -6,6 +6,8 @@ type Properties struct {
 	Spec string
 	// Name is the card's name, or "sim".
 	Name string
+	// UUID is the card's, as nvidia-smi -L shows it. The simulator has none.
+	UUID string
 	// Major and Minor are the compute capability.
 	Major, Minor    int
 	Multiprocessors int

@@ -17,6 +17,7 @@ import (
 	"github.com/warptest/warptest/internal/annotate"
 	"github.com/warptest/warptest/internal/gotest"
 	"github.com/warptest/warptest/internal/results"
+	"github.com/warptest/warptest/internal/scratch"
 	"github.com/warptest/warptest/internal/verdict"
 )
 
@@ -45,13 +46,13 @@ var ErrWorse = errors.New("FAIL")
 
 // Run writes tables to out and progress to log.
 func Run(ctx context.Context, o Options, out, log io.Writer) error {
-	scratch, err := os.MkdirTemp("", "warptest-compare-")
+	work, remove, err := scratch.Dir()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
+	defer remove()
 	_, _ = fmt.Fprintln(log, "building")
-	sides, err := o.sides(ctx, gotest.Builder{Scratch: scratch, ReadyDir: o.Dir})
+	sides, err := o.sides(ctx, gotest.Builder{Scratch: work, ReadyDir: o.Dir})
 	if err != nil {
 		return err
 	}

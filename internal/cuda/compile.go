@@ -10,6 +10,7 @@ import (
 
 	"github.com/warptest/warptest/internal/attach"
 	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/cache"
 	"github.com/warptest/warptest/internal/source"
 )
 
@@ -30,7 +31,7 @@ func Compile(file *source.File, kernels []string, major, minor int) (*backend.Im
 		}
 	}
 	arch := fmt.Sprintf("sm_%d%d", major, minor)
-	options := []string{"-cubin", "-arch=" + arch, "-std=c++17", "-lineinfo", "--expt-relaxed-constexpr", "-w"}
+	options := append(lineInfo(compiled), "-cubin", "-arch="+arch, "-std=c++17", "--expt-relaxed-constexpr", "-w")
 	path, built, err := compiled.BuildKernels(source.Recipe{
 		Key:    slices.Concat(options, []string{nvcc.Version, os.Getenv("NVCC_PREPEND_FLAGS"), os.Getenv("NVCC_APPEND_FLAGS")}),
 		Suffix: ".cubin",
@@ -50,12 +51,12 @@ func Compile(file *source.File, kernels []string, major, minor int) (*backend.Im
 
 	cubin, err := elf.Open(path)
 	if err != nil {
-		return nil, source.DamagedEntry(path, err)
+		return nil, cache.Unreadable(path, err)
 	}
 	defer cubin.Close()
 	table, err := cubin.Symbols()
 	if err != nil {
-		return nil, source.DamagedEntry(path, err)
+		return nil, cache.Unreadable(path, err)
 	}
 	symbols, err := file.ReadSymbols(table, source.Classifier{
 		IsKernel:   func(s elf.Symbol) bool { return s.Other&entryPoint != 0 },
@@ -67,6 +68,16 @@ func Compile(file *source.File, kernels []string, major, minor int) (*backend.Im
 	image := backend.NewImage(path, file, symbols)
 	image.Missing = built.Missing
 	return image, nil
+}
+
+// lineInfo gives profilers source lines, unless a name has what nvcc fails to escape in its PTX.
+func lineInfo(files ...*source.File) []string {
+	for _, file := range files {
+		if slices.ContainsFunc(file.Parts, func(p source.Part) bool { return strings.ContainsAny(p.Name, "\"\\\n") }) {
+			return nil
+		}
+	}
+	return []string{"-lineinfo"}
 }
 
 // isVariable picks __device__ and __constant__ variables, and leaves the toolkit's own tables.

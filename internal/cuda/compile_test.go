@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/selftest"
 	"github.com/warptest/warptest/internal/source"
 )
 
@@ -79,4 +80,29 @@ func TestTruncatedCubinsAreRefused(t *testing.T) {
 	for _, size := range []int{0, 10, len(cubin) / 2, len(cubin) - 1} {
 		assert.Error(t, checkWhole(cubin[:size]), "%d bytes", size)
 	}
+}
+
+// nvcc builds shell commands of the paths that it is given.
+func TestPathsReachNVCCAsText(t *testing.T) {
+	compileForH100(t, "../../gpu/gpubench/rig.cu")
+	const odd = "a `false` $(false) \"b\" 'c', d\\;e"
+	dir := selftest.WriteFiles(t, map[string]string{
+		odd + "/" + odd + ".cu": "#include <step.h>\n#include \"beside.h\"\n__global__ void k(int* out) { *out = kStep + kBeside; }\nint main() {}",
+		odd + "/beside.h":       "const int kBeside = 1;",
+		odd + "/in/step.h":      "const int kStep = 1;",
+	})
+	dir = filepath.Join(dir, odd)
+	t.Setenv("TMPDIR", dir)
+	t.Setenv("WARPTEST_CACHE", dir)
+	file, err := source.Read(nil, filepath.Join(dir, odd+".cu"), source.Options{IncludeDirs: []string{dir + "/in"}})
+	require.NoError(t, err)
+	image, err := Compile(file, []string{"k"}, 9, 0)
+	require.NoError(t, err)
+	assert.Empty(t, image.Missing)
+
+	p := source.Program{Files: []*source.File{file}, LibraryDirs: []string{dir}, Libraries: []string{"m"}}
+	toolchain, err := Toolchain(p, "sm_90", "")
+	require.NoError(t, err)
+	_, err = p.Link(toolchain)
+	assert.NoError(t, err)
 }

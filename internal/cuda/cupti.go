@@ -25,6 +25,7 @@ import (
 var tracedKinds = []uintptr{1, 2, 10}
 
 type cupti struct {
+	path                                                           string
 	enable, disable, flush, finalize, resultString, register, next *proc
 
 	mu       sync.Mutex
@@ -59,6 +60,18 @@ var loadCUPTI = sync.OnceValues(func() (*cupti, error) {
 	return nil, errors.New("libcupti is not beside nvcc or on the library path; install the toolkit's cuda-cupti package, or set WARPTEST_CUPTI")
 })
 
+// FindCUPTI returns the library that timings would use.
+func FindCUPTI() (string, error) {
+	if loadDriver() != nil {
+		return "", ErrNoDriver
+	}
+	c, err := loadCUPTI()
+	if err != nil {
+		return "", err
+	}
+	return c.path, nil
+}
+
 func resolveCUPTI(place string, library unsafe.Pointer) (*cupti, error) {
 	var err error
 	find := func(name string) *proc {
@@ -69,6 +82,7 @@ func resolveCUPTI(place string, library unsafe.Pointer) (*cupti, error) {
 		return p
 	}
 	c := &cupti{
+		path:   place,
 		enable: find("cuptiActivityEnable"), disable: find("cuptiActivityDisable"), flush: find("cuptiActivityFlushAll"),
 		finalize: find("cuptiFinalize"), resultString: find("cuptiGetResultString"),
 		register: find("cuptiActivityRegisterCallbacks"), next: find("cuptiActivityGetNextRecord"),

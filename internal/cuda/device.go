@@ -83,7 +83,9 @@ func (d *device) describe(ordinal int) (first status) {
 		return int(value)
 	}
 	var name [256]byte
+	var id [16]byte
 	var memory int64
+	note(noContext.call(cuDeviceGetUUID, uintptr(unsafe.Pointer(&id)), uintptr(d.handle)))
 	note(noContext.call(cuDeviceGetName, uintptr(unsafe.Pointer(&name)), uintptr(len(name)), uintptr(d.handle)))
 	note(noContext.call(cuDeviceTotalMem, uintptr(unsafe.Pointer(&memory)), uintptr(d.handle)))
 
@@ -91,6 +93,7 @@ func (d *device) describe(ordinal int) (first status) {
 	d.properties = backend.Properties{
 		Spec:               fmt.Sprint("gpu:", ordinal),
 		Name:               unix.ByteSliceToString(name[:]),
+		UUID:               fmt.Sprintf("GPU-%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]),
 		Major:              attribute(attrMajor),
 		Minor:              attribute(attrMinor),
 		Multiprocessors:    attribute(attrMultiprocessors),

@@ -6,6 +6,11 @@
 // Streams are non-blocking and capture is relaxed for the same reason.
 package cuda
 
+import "errors"
+
+// ErrNoDriver is the error for what cannot be looked for without a driver.
+var ErrNoDriver = errors.New("there is no NVIDIA driver to use")
+
 // A NoGPUError says why no GPU can be used.
 type NoGPUError struct {
 	Cause, Fix string

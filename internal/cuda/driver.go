@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"unsafe"
 )
 
@@ -44,6 +45,7 @@ var (
 	cuGetErrorString            = declare("cuGetErrorString", abiVersion)
 	cuDeviceGetCount            = declare("cuDeviceGetCount", abiVersion)
 	cuDeviceGet                 = declare("cuDeviceGet", abiVersion)
+	cuDeviceGetUUID             = declare("cuDeviceGetUuid", abiVersion)
 	cuDeviceGetName             = declare("cuDeviceGetName", abiVersion)
 	cuDeviceGetAttribute        = declare("cuDeviceGetAttribute", abiVersion)
 	cuDeviceTotalMem            = declare("cuDeviceTotalMem", abiVersion)
@@ -113,7 +115,15 @@ var driverVersion int32
 
 const updateDriver = "install NVIDIA driver 525 or newer"
 
-func loadDriver() error {
+// DescribeDriver says which CUDA the driver supports, or why there is none to use.
+func DescribeDriver() (string, error) {
+	err := loadDriver()
+	return "supports CUDA " + versionText(int(driverVersion)), err
+}
+
+var loadDriver = sync.OnceValue(openDriver)
+
+func openDriver() error {
 	library, err := openLibrary("libcuda.so.1")
 	if err != nil {
 		if text := err.Error(); !strings.HasPrefix(text, "libcuda.so.1: cannot open shared object file") {

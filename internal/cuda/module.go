@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/cache"
 	"github.com/warptest/warptest/internal/source"
 )
 
@@ -31,7 +32,7 @@ func (d *device) Compile(file *source.File, kernels []string) (*backend.Image, e
 func (d *device) Load(image *backend.Image) (backend.Module, error) {
 	data, err := os.ReadFile(image.Path)
 	if err != nil {
-		return nil, source.DamagedEntry(image.Path, err)
+		return nil, cache.Unreadable(image.Path, err)
 	}
 	return d.load("load a compiled module", data, bytes.Contains(data, []byte("vprintf")))
 }

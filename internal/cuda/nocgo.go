@@ -8,3 +8,12 @@ import "github.com/warptest/warptest/internal/backend"
 func Devices() ([]backend.Device, error) {
 	return nil, &NoGPUError{"this program was built without cgo", "build it with CGO_ENABLED=1 and gcc"}
 }
+
+// DescribeDriver reports the same.
+func DescribeDriver() (string, error) {
+	_, err := Devices()
+	return "", err
+}
+
+// FindCUPTI reports that there is no driver.
+func FindCUPTI() (string, error) { return "", ErrNoDriver }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/warptest/warptest/internal/cache"
 	"github.com/warptest/warptest/internal/source"
 )
 
@@ -25,7 +26,7 @@ var loadNVTX = sync.OnceValues(func() (*nvtx, error) {
 	if err != nil {
 		return nil, err
 	}
-	path, err := source.Cached([]string{nvcc.Version, rangesSource}, ".so", func(scratch, output string) error {
+	path, err := cache.Get([]string{nvcc.Version, rangesSource}, ".so", func(scratch, output string) error {
 		file := filepath.Join(scratch, "ranges.c")
 		if err := os.WriteFile(file, []byte(rangesSource), 0o600); err != nil {
 			return err
@@ -37,7 +38,7 @@ var loadNVTX = sync.OnceValues(func() (*nvtx, error) {
 	}
 	library, err := openLibrary(path)
 	if err != nil {
-		return nil, source.DamagedEntry(path, err)
+		return nil, cache.Unreadable(path, err)
 	}
 	return &nvtx{exported(library, "warptest_begin_range"), exported(library, "warptest_end_range")}, nil
 })

@@ -21,7 +21,7 @@ func Toolchain(p source.Program, arch string, extraSource string, extraLinkerFla
 	if err != nil {
 		return source.Toolchain{}, err
 	}
-	options := []string{"-arch=" + arch, "-std=c++17", "-O2", "-lineinfo", "--expt-relaxed-constexpr", "--extended-lambda", "-w", "-Xcompiler=-fPIC"}
+	options := append(lineInfo(p.Files...), "-arch="+arch, "-std=c++17", "-O2", "--expt-relaxed-constexpr", "--extended-lambda", "-w", "-Xcompiler=-fPIC")
 	for _, flag := range p.HostFlags {
 		options = append(options, "-Xcompiler="+flag)
 	}
@@ -39,12 +39,12 @@ func Toolchain(p source.Program, arch string, extraSource string, extraLinkerFla
 				return nvcc.Run(scratch, slices.Concat(options, flags, []string{"-x", language, "-c", unit, "-o", output})...)
 			}}, nil
 		},
-		Link: func(scratch string, objects, linkerFlags []string, output string) error {
+		Link: func(scratch string, inputs, linkerFlags []string, output string) error {
 			extra := filepath.Join(scratch, "extra.cc")
 			if err := os.WriteFile(extra, []byte(extraSource), 0o600); err != nil {
 				return err
 			}
-			args := slices.Concat(options, objects, []string{extra, "-o", output}, p.LinkFlags)
+			args := slices.Concat(options, []string{extra, "-o", output}, inputs)
 			for _, flag := range slices.Concat(linkerFlags, extraLinkerFlags) {
 				args = append(args, "-Xlinker="+flag)
 			}

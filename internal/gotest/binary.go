@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -56,6 +57,8 @@ type Builder struct {
 	Scratch string
 	// ReadyDir is where ready binaries run. If it is empty, each runs in the folder it lies in.
 	ReadyDir string
+	// Flags go to go test -c.
+	Flags []string
 }
 
 // Resolve returns the binaries of targets, at least one. No targets means the current package.
@@ -63,11 +66,17 @@ func (b Builder) Resolve(ctx context.Context, targets []string) ([]Binary, error
 	if len(targets) == 0 {
 		targets = []string{"."}
 	}
+	manifest, err := findManifest(b.From)
+	if err != nil {
+		return nil, err
+	}
 	var all []Binary
 	for _, target := range targets {
 		resolve := b.build
 		if IsBinary(target) {
 			resolve = b.ready
+		} else if manifest != nil {
+			resolve = manifest.resolve
 		}
 		binaries, err := resolve(ctx, target)
 		if err != nil {
@@ -111,7 +120,10 @@ func (b Builder) build(ctx context.Context, pattern string) (binaries []Binary, 
 			return nil, err
 		}
 		binary := Binary{name, filepath.Join(place, filepath.Base(name)+".test"), dir}
-		if _, err := Run(ctx, b.From, "go", "test", "-c", "-o", binary.Path, name); err != nil {
+		build := exec.CommandContext(ctx, "go", slices.Concat([]string{"test", "-c", "-o", binary.Path}, b.Flags, []string{name})...)
+		// So that an interrupted build leaves nothing either.
+		build.Dir, build.Env = b.From, append(os.Environ(), "GOTMPDIR="+place)
+		if _, err := Output(build); err != nil {
 			return nil, err
 		}
 		binaries = append(binaries, binary)

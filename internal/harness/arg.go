@@ -10,6 +10,7 @@ import (
 	"github.com/warptest/warptest/internal/attach"
 	"github.com/warptest/warptest/internal/layout"
 	"github.com/warptest/warptest/internal/pattern"
+	"github.com/warptest/warptest/internal/peek"
 )
 
 // A Role is what a kernel may and must do with a slice.
@@ -97,7 +98,7 @@ func (s *staged) load(round int) error {
 	if s.role == In || s.role == InOut {
 		return nil
 	}
-	return s.buffer.MarkUnwritten()
+	return peek.MarkUnwritten(s.buffer)
 }
 
 func (s *staged) fetch() error {

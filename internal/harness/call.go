@@ -147,7 +147,7 @@ func (c *Call) Close() error {
 // blameKernel puts a finding on the kernel's line, or drops it if its class is allowed.
 func (c *Call) blameKernel(f *gpu.Finding) error {
 	info := c.kernel.Info()
-	if f == nil || slices.Contains(info.Allowed, f.Class) {
+	if f == nil || slices.Contains(peek.Allowed(c.kernel), f.Class) {
 		return nil
 	}
 	f.File, f.Line = info.File, info.Line

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/peek"
 )
 
 // oneAtATime keeps parallel tests' kernels apart, so that a fault on a GPU has a single suspect.
@@ -99,7 +100,7 @@ func (c *Call) snapshot() (restore func() error, err error) {
 		for _, memory := range c.buffers {
 			state = append(state, memory.Bytes())
 		}
-		for _, name := range c.kernel.Module().Symbols() {
+		for _, name := range peek.Describe(c.kernel.Module()).Variables {
 			variable, err := gpu.Symbol[byte](c.kernel.Module(), name)
 			if err != nil {
 				return nil, err

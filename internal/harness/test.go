@@ -12,7 +12,11 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/internal/annotate"
+	"github.com/warptest/warptest/internal/cardlock"
+	"github.com/warptest/warptest/internal/peek"
 )
+
+func init() { cardlock.Enable() }
 
 // A PerTest holds one value for each running test.
 type PerTest[T any] struct {
@@ -115,10 +119,15 @@ func Device(tb testing.TB) *gpu.Device {
 
 // open leaves out red zones under a tool: they would hide overruns from the sanitizer, and add copies to a trace.
 func open(tb testing.TB, spec string) (*gpu.Device, error) {
-	if Profiler() != "" {
-		return gpu.Open(spec, gpu.Owner(tb.Name()))
+	var options []gpu.OpenOption
+	if Profiler() == "" {
+		options = append(options, gpu.RedZones())
 	}
-	return gpu.Open(spec, gpu.RedZones(), gpu.Owner(tb.Name()))
+	d, err := gpu.Open(spec, options...)
+	if err == nil {
+		peek.SetOwner(d, tb.Name())
+	}
+	return d, err
 }
 
 // Must stops the test if there is an error.

@@ -1,6 +1,8 @@
 package ncu
 
 import (
+	"errors"
+	"io"
 	"regexp"
 	"strings"
 	"testing"
@@ -158,11 +160,13 @@ func TestTheGateComparesCounters(t *testing.T) {
 }
 
 func FuzzParseCSV(f *testing.F) {
-	f.Add(recording(f, "program-raw.csv"))
-	f.Add(header + row("Duration", "1.024,5"))
-	f.Fuzz(func(t *testing.T, text string) {
-		if p, err := ParseCSV("f.csv", text); err == nil {
-			assert.NotEmpty(t, summary(t, p))
+	selftest.AddSeeds(f, "../../testdata/profiles/program-details.csv")
+	f.Add([]byte(`"ID","Kernel Name","Block Size","Grid Size","gpu__time_duration.sum"` + "\n" + `"","","","","us"` + "\n" + `"0","k(int*)","(1, 1, 1)","(2, 1, 1)","1,234.5"` + "\n"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if p, err := ParseCSV("fuzzed.csv", string(data)); err != nil {
+			require.ErrorContains(t, err, "fuzzed.csv")
+		} else {
+			require.NoError(t, errors.Join(p.WriteText(io.Discard), p.WriteBench(io.Discard)))
 		}
 	})
 }

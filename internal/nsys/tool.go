@@ -13,6 +13,7 @@ import (
 	"github.com/warptest/warptest/internal/attach"
 	"github.com/warptest/warptest/internal/gotest"
 	"github.com/warptest/warptest/internal/profile"
+	"github.com/warptest/warptest/internal/scratch"
 )
 
 // Record traces a test binary, keeps the report and returns its trace. With a failed test it returns both.
@@ -66,7 +67,7 @@ func importerBeside(nsys string) string {
 
 // withImporter returns an nsys that can make reports. The one inside Nsight Compute looks for its
 // importer under a folder name that the product does not have, so it gets a copy with that name beside it.
-func withImporter(scratch string) (string, error) {
+func withImporter(work string) (string, error) {
 	nsys, err := profile.Nsys.Find()
 	if err != nil {
 		return "", err
@@ -77,8 +78,8 @@ func withImporter(scratch string) (string, error) {
 		return nsys, nil
 	}
 	// It follows links to find its own folder, so these would not do.
-	copied := filepath.Join(scratch, filepath.Base(filepath.Dir(nsys)))
-	if err := errors.Join(os.CopyFS(copied, os.DirFS(filepath.Dir(nsys))), os.Symlink(filepath.Dir(importer), filepath.Join(scratch, expected))); err != nil {
+	copied := filepath.Join(work, filepath.Base(filepath.Dir(nsys)))
+	if err := errors.Join(os.CopyFS(copied, os.DirFS(filepath.Dir(nsys))), os.Symlink(filepath.Dir(importer), filepath.Join(work, expected))); err != nil {
 		return "", fmt.Errorf("copy nsys to where it finds its importer: %w; set TMPDIR to a folder with room", err)
 	}
 	return filepath.Join(copied, filepath.Base(nsys)), nil
@@ -90,13 +91,13 @@ func ReadReport(ctx context.Context, path string) (*Trace, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading %s needs nsys, or an export from nsys export --type sqlite: %w", path, err)
 	}
-	scratch, err := os.MkdirTemp("", "warptest-export-")
+	work, remove, err := scratch.Dir()
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
+	defer remove()
 	// nsys goes by the extension, and would take a leading dash for a flag.
-	report, export := filepath.Join(scratch, "trace.nsys-rep"), filepath.Join(scratch, "trace.sqlite")
+	report, export := filepath.Join(work, "trace.nsys-rep"), filepath.Join(work, "trace.sqlite")
 	absolute, err := filepath.Abs(path)
 	if err == nil && strings.HasSuffix(path, ".qdstrm") {
 		_, err = gotest.Output(exec.CommandContext(ctx, importerBeside(nsys), "--input-file", absolute, "--output-file", report))

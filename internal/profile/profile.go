@@ -18,6 +18,7 @@ import (
 
 	"github.com/warptest/warptest/internal/attach"
 	"github.com/warptest/warptest/internal/gotest"
+	"github.com/warptest/warptest/internal/scratch"
 )
 
 // Options are the flags that the three commands share.
@@ -42,6 +43,8 @@ type Session struct {
 	Scratch  string
 	// Skip is go test's -skip.
 	Skip string
+	// Close removes the scratch folder.
+	Close func()
 }
 
 // Open builds the targets.
@@ -49,22 +52,20 @@ func Open(ctx context.Context, o Options) (*Session, error) {
 	if os.Getenv("WARPTEST_DEVICE") == "sim" {
 		return nil, errors.New("this tool needs a GPU and WARPTEST_DEVICE is sim; unset it. " + SimulatorOffer)
 	}
-	scratch, err := os.MkdirTemp("", "warptest-profile-")
+	work, remove, err := scratch.Dir()
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Options: o, Scratch: scratch}
-	if s.Binaries, err = (gotest.Builder{Scratch: scratch, ReadyDir: o.Dir}).Resolve(ctx, o.Targets); err != nil {
-		return nil, errors.Join(err, s.Close())
+	s := &Session{Options: o, Scratch: work, Close: remove}
+	if s.Binaries, err = (gotest.Builder{Scratch: work, ReadyDir: o.Dir}).Resolve(ctx, o.Targets); err != nil {
+		remove()
+		return nil, err
 	}
 	return s, nil
 }
 
 // SimulatorOffer says what can be had with no GPU, or no access to its counters.
 const SimulatorOffer = "With WARPTEST_DEVICE=sim, go test checks the kernels, and warptest compare counts their requests, sectors and bank conflicts"
-
-// Close removes the scratch folder.
-func (s *Session) Close() error { return os.RemoveAll(s.Scratch) }
 
 // Only returns the one binary that a report can be made of.
 func (s *Session) Only() (gotest.Binary, error) {
@@ -129,6 +130,8 @@ func (s *Session) Under(ctx context.Context, tool attach.Tool, toolCommand []str
 	output := &gotest.Transcript{Watch: func(line string) {
 		if match := topLevel.FindStringSubmatch(line); match != nil {
 			_, _ = fmt.Fprintln(progress, "running", match[1]+match[2])
+		} else if tool == attach.Nsys && (line == "PASS" || line == "FAIL") {
+			_, _ = fmt.Fprintln(progress, "nsys is making its report")
 		}
 	}}
 	command.Stdout, command.Stderr = output, output

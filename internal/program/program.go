@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"regexp"
 	"strings"
 	"syscall"
 
@@ -16,6 +17,7 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/cardlock"
 	"github.com/warptest/warptest/internal/cuda"
 	"github.com/warptest/warptest/internal/sim"
 	"github.com/warptest/warptest/internal/source"
@@ -25,8 +27,8 @@ import (
 type Options struct {
 	Sources []string
 	source.Options
-	HostFlags, LinkFlags []string
-	Shared               bool
+	HostFlags, Libraries, LibraryDirs []string
+	Shared                            bool
 	// Device is as for gpu.Open. Arch, such as sm_90, builds for a GPU that need not be here.
 	Device, Arch string
 }
@@ -34,9 +36,13 @@ type Options struct {
 // ErrFailed is in the error if there were findings, or the program itself failed.
 var ErrFailed = errors.New("FAIL")
 
+var architecture = regexp.MustCompile(`^(sm_\d+[a-z]?|compute_\d+[a-z]?|all|all-major|native)$`)
+
 // choose returns nil for the simulator.
 func (o *Options) choose() (card *gpu.Properties, err error) {
-	if o.Arch != "" {
+	if o.Arch != "" && !architecture.MatchString(o.Arch) {
+		return nil, fmt.Errorf("-arch %s is no architecture; give one such as sm_90", o.Arch)
+	} else if o.Arch != "" {
 		return &gpu.Properties{}, nil
 	}
 	d, err := gpu.Open(o.Device)
@@ -53,7 +59,7 @@ func (o Options) link(checksExit bool) (string, error) {
 	if len(o.Sources) == 0 {
 		return "", errors.New("name at least one source file")
 	}
-	p := source.Program{Shared: o.Shared, HostFlags: o.HostFlags, LinkFlags: o.LinkFlags}
+	p := source.Program{Shared: o.Shared, HostFlags: o.HostFlags, Libraries: o.Libraries, LibraryDirs: o.LibraryDirs}
 	for _, name := range o.Sources {
 		file, err := source.Read(nil, name, o.Options)
 		if err != nil {
@@ -121,6 +127,10 @@ func Run(ctx context.Context, o Options, args []string) error {
 		if _, given := os.LookupEnv("CUDA_VISIBLE_DEVICES"); !given && card.Spec != "gpu:0" {
 			command.Env = append(os.Environ(), "CUDA_VISIBLE_DEVICES="+strings.TrimPrefix(card.Spec, "gpu:"))
 		}
+		cardlock.Enable()
+		lock := cardlock.For(card.UUID)
+		lock.Share()
+		defer lock.Unshare()
 		err = command.Run()
 	}
 	return verdict(findings, err)

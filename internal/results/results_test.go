@@ -109,3 +109,13 @@ func TestMatchAcrossGOMAXPROCS(t *testing.T) {
 		assert.Equal(t, c[2], strings.Join(names, " "))
 	}
 }
+
+func FuzzAdd(f *testing.F) {
+	selftest.AddSeeds(f, "../../benchmarks/results/*.txt")
+	f.Add([]byte(`{"Action":"output","Package":"p","Output":"BenchmarkA-2 1 5 ns/op\n"}` + "\n"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if s := (&Set{}); s.Add(data) == nil {
+			require.Len(t, Match(s, s), len(s.Benchmarks))
+		}
+	})
+}

@@ -52,3 +52,12 @@ func TestReportsWithNoSourceLine(t *testing.T) {
 	assert.Contains(t, findings[0].Error(), "k<1>: barrier-divergence: ")
 	assert.Contains(t, findings[1].Error(), "host code: uninitialized: a copy of 256 bytes reads memory that nothing has written\n    outside any test")
 }
+
+func FuzzParse(f *testing.F) {
+	selftest.AddSeeds(f, "../../testdata/profiles/*check*.txt")
+	f.Fuzz(func(t *testing.T, data []byte) {
+		for _, finding := range Parse(attach.Memcheck, string(data)) {
+			require.NotEmpty(t, finding.Class)
+		}
+	})
+}

@@ -67,3 +67,17 @@ func WriteFiles(tb testing.TB, files map[string]string) string {
 	}
 	return dir
 }
+
+// AddSeeds gives a fuzz test the start of each file that matches a pattern.
+func AddSeeds(f *testing.F, patterns ...string) {
+	const largest = 8 << 10
+	for _, pattern := range patterns {
+		paths, err := filepath.Glob(pattern)
+		require.NoError(f, err)
+		require.NotEmpty(f, paths, pattern)
+		for _, path := range paths {
+			text := Text(f, path)
+			f.Add([]byte(text[:min(len(text), largest)]))
+		}
+	}
+}

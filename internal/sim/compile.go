@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/cache"
 	"github.com/warptest/warptest/internal/source"
 )
 
@@ -76,7 +77,7 @@ func buildEmbedded(main, suffix string, flags []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return source.Cached(slices.Concat([]string{gxx.Version, main}, flags, allTexts()), suffix, func(scratch, output string) error {
+	return cache.Get(slices.Concat([]string{gxx.Version, main}, flags, allTexts()), suffix, func(scratch, output string) error {
 		if err := os.CopyFS(scratch, files); err != nil {
 			return err
 		}

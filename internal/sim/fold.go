@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -19,6 +20,8 @@ type findingKey struct {
 func (k findingKey) compare(other findingKey) int {
 	return cmp.Or(k.at.compare(other.at), k.other.compare(other.other), cmp.Compare(k.class, other.class))
 }
+
+const mostFindings = 100
 
 // explainAll turns a launch's reports into findings, in order of line: one for
 // each class at each line or pair of lines, less those that are allowed.
@@ -46,6 +49,8 @@ func (l *launch) explainAll(reports []report) []error {
 	}
 
 	var findings []error
+	var last *backend.Finding
+	leftOut := 0
 	for _, k := range slices.SortedFunc(maps.Keys(kept), findingKey.compare) {
 		finding := kept[k].finding
 		allowed := l.allows(finding) || l.lineAllows(k.other, k.class)
@@ -57,7 +62,14 @@ func (l *launch) explainAll(reports []report) []error {
 		} else if allowed || redundant {
 			continue
 		}
-		findings = append(findings, finding)
+		if len(findings) >= mostFindings && !kept[k].fatal {
+			leftOut++
+			continue
+		}
+		findings, last = append(findings, finding), finding
+	}
+	if leftOut > 0 {
+		last.Details = append(last.Details, fmt.Sprintf("%d more findings are left out, past the first %d", leftOut, mostFindings))
 	}
 	return findings
 }

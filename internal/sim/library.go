@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/cache"
 	"github.com/warptest/warptest/internal/source"
 )
 
@@ -41,7 +42,7 @@ func openLibrary(path string) (*library, error) {
 	}
 	l := &library{symbols: map[string]elf.Symbol{}}
 	if err := l.read(path); err != nil {
-		return nil, source.DamagedEntry(path, err)
+		return nil, cache.Unreadable(path, err)
 	}
 	if text := l.file.Section(".text"); text != nil && text.Addr+text.Size >= maxCodeBytes {
 		return nil, fmt.Errorf("the file compiles to more than %d MiB of code, the simulator's limit; split it", maxCodeBytes>>20)

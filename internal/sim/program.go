@@ -42,7 +42,7 @@ func Toolchain(p source.Program) (source.Toolchain, error) {
 			recipe.Compile = compileHost(gxx, flags, file, device)
 			return recipe, err
 		},
-		Link: func(scratch string, objects, linkerFlags []string, output string) error {
+		Link: func(scratch string, inputs, linkerFlags []string, output string) error {
 			runtime, err := buildEmbedded("host/main.cc", ".o", slices.Concat(hostFlags, []string{"-std=c++17", "-c", "-D__WARPTEST_PLAIN__"}))
 			if err != nil {
 				return err
@@ -52,7 +52,7 @@ func Toolchain(p source.Program) (source.Toolchain, error) {
 			if err := os.WriteFile(names, []byte(text), 0o600); err != nil {
 				return err
 			}
-			args := slices.Concat(flags, objects, []string{runtime, names, "-Wl," + strings.Join(linkerFlags, ","), "-o", output, "-ldl"}, p.LinkFlags)
+			args := slices.Concat(flags, inputs, []string{runtime, names, "-Wl," + strings.Join(linkerFlags, ","), "-o", output, "-ldl"})
 			if p.Shared {
 				args = append(args, "-shared")
 			}

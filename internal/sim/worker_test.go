@@ -123,6 +123,7 @@ func TestUnsupportedFeaturesAreNamedWithTheirLine(t *testing.T) {
 		"2: unsupported: the simulator cannot run textures and surfaces": kernel + "*out = tex2D<int>(0, 1, 2); }",
 		"3: unsupported: the simulator cannot run a child launch":        "template <int> __global__ void child() {}\n" + kernel + "child<1><<<1, dim3(2)>>>(); }",
 		"2: unsupported: the simulator cannot run C++'s own atomics":     kernel + "__atomic_fetch_add(out, 1, __ATOMIC_RELAXED); }",
+		"2: unsupported: the simulator cannot run a printf of more":      kernel + `printf("%5000d", 1); }`,
 		"2: unsupported: the simulator cannot run malloc in a kernel":    kernel + "*out = !malloc(4); }",
 		"3: unsupported: the simulator cannot run a grid-wide sync":      "#include <cooperative_groups.h>\n" + kernel + "cooperative_groups::this_grid().sync(); }",
 	} {
@@ -136,4 +137,13 @@ func TestUnsupportedFeaturesAreNamedWithTheirLine(t *testing.T) {
 			assert.Contains(t, outcome.Log, "k.cu:"+want)
 		})
 	}
+}
+
+func TestFindingsPastTheLimitAreCounted(t *testing.T) {
+	gputest.UseSimulator(t)
+	text := "__global__ void k(int* out) {\n" + strings.Repeat("out[1] += 1;\n", 130) + "}"
+	k := gputest.Kernel(t, "k.cu", "k", gpu.FS(fstest.MapFS{"k.cu": {Data: []byte(text)}}))
+	findings := gputest.Findings(t, k, gpu.Cover(1, 1), gputest.InOut([]int32{0}))
+	require.Len(t, findings, 100)
+	assert.Contains(t, findings[99].Details, "30 more findings are left out, past the first 100")
 }

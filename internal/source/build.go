@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/warptest/warptest/internal/cache"
 )
 
 //go:embed probe.h
@@ -88,19 +90,21 @@ func (f *File) build(recipe Recipe, kernels []string) (string, error) {
 	} else if recipe.isHost {
 		preamble = "#define WARPTEST_HOST_PROBE\n" + preamble
 	}
-	return Cached(slices.Concat(recipe.Key, []string{preamble, probes}, f.key()), recipe.Suffix, func(scratch, output string) error {
+	return cache.Get(slices.Concat(recipe.Key, []string{preamble, probes}, f.key()), recipe.Suffix, func(scratch, output string) error {
 		root := filepath.Join(scratch, "src")
 		unit := filepath.Join(scratch, "unit.cu")
 		files := map[string]string{
-			unit: preamble + "#include \"src" + f.Parts[0].Path + "\"\n" + probes,
+			unit: preamble + "#include \"main/" + mainLink + "\"\n" + probes,
 		}
 		for _, part := range f.Parts {
 			files[root+part.Path] = "#line 1 " + quote(part.Name) + "\n" + part.Text + "\n"
 		}
-		if err := writeAll(files, f.dirs(root)); err != nil {
+		err := writeAll(files, f.dirs(root))
+		flags, linkErr := f.linkInto(scratch, root)
+		if err = cmp.Or(err, linkErr); err != nil {
 			return fmt.Errorf("copy %s for the compiler: %w; set TMPDIR to a folder with room", f.Name(), err)
 		}
-		err := recipe.Compile(scratch, unit, f.flags(root), output)
+		err = recipe.Compile(scratch, unit, flags, output)
 		if refusal := (*CompileError)(nil); errors.As(err, &refusal) {
 			refusal.Output = withoutScratch(refusal.Output, scratch)
 		}
@@ -109,7 +113,7 @@ func (f *File) build(recipe Recipe, kernels []string) (string, error) {
 }
 
 func (f *File) key() []string {
-	key := slices.Concat(f.Defines, f.flags(""))
+	key := slices.Concat(f.Defines, []string{""}, f.SearchDirs)
 	for _, part := range f.Parts {
 		key = append(key, part.Name, part.Path, part.Text)
 	}
@@ -138,12 +142,27 @@ func (f *File) defineLines() string {
 	return text.String() + "#include <assert.h>\n"
 }
 
-func (f *File) flags(root string) []string {
-	var flags []string
-	for _, dir := range f.dirs(root) {
+const mainLink = "warptest-main"
+
+// linkInto gives the file and its include folders plain names, and returns the flags for those.
+func (f *File) linkInto(scratch, root string) (flags []string, err error) {
+	main := root + f.Parts[0].Path
+	err = cmp.Or(os.Symlink(filepath.Dir(main), filepath.Join(scratch, "main")), os.Symlink(main, filepath.Join(scratch, "main", mainLink)))
+	dirs, linkErr := plainly(scratch, "include-%d", f.dirs(root))
+	for _, dir := range dirs {
 		flags = append(flags, "-I"+dir)
 	}
-	return flags
+	return flags, cmp.Or(err, linkErr)
+}
+
+// plainly returns links to paths, named by pattern. nvcc would hand the paths themselves to a shell.
+func plainly(scratch, pattern string, paths []string) (links []string, err error) {
+	for i, path := range paths {
+		target, absErr := filepath.Abs(path)
+		links = append(links, filepath.Join(scratch, fmt.Sprintf(pattern, i)))
+		err = cmp.Or(err, absErr, os.Symlink(target, links[i]))
+	}
+	return links, err
 }
 
 func (f *File) dirs(root string) []string {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -56,7 +57,7 @@ func FindNVCC() (*Compiler, error) {
 	compiler, err := find("WARPTEST_NVCC", places...)
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("compiling for a GPU needs nvcc, and none is in $CUDA_HOME, on the PATH or in /usr/local/cuda; " +
-			"install the CUDA toolkit (`make toolkit` in warptest's checkout does it with conda), " +
+			"install the CUDA toolkit (warptest doctor says how), " +
 			"set WARPTEST_NVCC, or use WARPTEST_DEVICE=sim")
 	}
 	return compiler, err
@@ -103,12 +104,17 @@ func (e *CompileError) Error() string {
 	return e.Compiler + " says:\n" + e.Output
 }
 
+var diskFull = regexp.MustCompile(`: (No space left on device|Disk quota exceeded)`)
+
 // Run runs the compiler with its temporary files under scratch.
 func (c *Compiler) Run(scratch string, args ...string) error {
 	command := exec.Command(c.Path, args...)
 	command.Env = append(os.Environ(), "TMPDIR="+scratch, "LC_ALL=C")
 	output, err := command.CombinedOutput()
 	var exit *exec.ExitError
+	if err != nil && diskFull.Match(output) {
+		return fmt.Errorf("%s ran out of disk space in %s; free some, or set TMPDIR to a folder with room", filepath.Base(c.Path), filepath.Dir(scratch))
+	}
 	if errors.As(err, &exit) && exit.Exited() {
 		return &CompileError{Compiler: filepath.Base(c.Path), Output: string(bytes.TrimSpace(output))}
 	}

@@ -5,7 +5,7 @@
 //  2. [FindNVCC] and [FindGXX] locate a compiler.
 //  3. [File.Build] writes the snapshot out beside a generated unit, which
 //     includes it and hands the wanted kernels to the template in probe.h, and
-//     has the back end compile that. [Cached] keeps the result by content.
+//     has the back end compile that. Package cache keeps the result by content.
 //  4. [ReadSymbols] learns each kernel's parameter types from the names of the
 //     probe's instantiations.
 //

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/warptest/warptest/internal/cache"
 )
 
 // Options are the parts of a compiler's command line that a user controls.
@@ -85,7 +87,7 @@ func (f *File) OnDisk() (_ *File, err error) {
 	}
 	named := f.Rewritten(func(text string) string { return text })
 	for i, part := range named.Parts {
-		named.Parts[i].Name, err = Cached([]string{part.Text}, "-"+filepath.Base(part.Name), func(_, output string) error {
+		named.Parts[i].Name, err = cache.Get([]string{part.Text}, "-"+filepath.Base(part.Name), func(_, output string) error {
 			return os.WriteFile(output, []byte(part.Text), 0o600)
 		})
 		if err != nil {
@@ -152,6 +154,8 @@ type reader struct {
 	options Options
 	file    File
 	seen    map[string]bool
+	depth   int
+	bytes   int64
 }
 
 // headerName matches an include, and a macro whose string may be included later.
@@ -163,6 +167,11 @@ func (r *reader) add(name string) error {
 	if r.seen[path] {
 		return nil
 	}
+	if err := r.admit(name); err != nil {
+		return err
+	}
+	r.depth++
+	defer func() { r.depth-- }()
 	data, err := readFile(r.fsys, name)
 	if err != nil {
 		return err

@@ -1,13 +1,18 @@
 package source
 
 import (
+	"cmp"
+	"crypto/rand"
 	"debug/elf"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/warptest/warptest/internal/cache"
 )
 
 // A Program is sources with host code, to be linked.
@@ -15,8 +20,10 @@ type Program struct {
 	Files []*File
 	// Shared makes a library that exports the extern "C" functions and nothing else.
 	Shared bool
-	// HostFlags go to the host's compiler, and LinkFlags, such as -lm, to the linker.
-	HostFlags, LinkFlags []string
+	// HostFlags go to the host's compiler.
+	HostFlags []string
+	// Libraries are names, as m is in -lm.
+	Libraries, LibraryDirs []string
 	// Function, if given, is a host function of the first file to describe.
 	Function string
 }
@@ -29,8 +36,8 @@ type Toolchain struct {
 	Exports []string
 	// Recipe makes an object file.
 	Recipe func(*File) (Recipe, error)
-	// Link gets the objects, and then the flags for the linker itself.
-	Link func(scratch string, objects, linkerFlags []string, output string) error
+	// Link gets the objects with the flags for libraries, and then the flags for the linker itself.
+	Link func(scratch string, inputs, linkerFlags []string, output string) error
 }
 
 // IsCUDA reports whether a file may hold kernels. Any other is plain C or C++.
@@ -68,8 +75,12 @@ func (p Program) Link(t Toolchain) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	key := slices.Concat(t.Key, objects, p.HostFlags, p.LinkFlags, []string{fmt.Sprint(p.Shared)})
-	path, err := Cached(key, ".linked", func(scratch, output string) error {
+	key := slices.Concat(t.Key, objects, p.HostFlags, []string{fmt.Sprint(p.Shared)})
+	if len(p.Libraries) > 0 {
+		// A static library may have changed since the last time.
+		key = append(key, rand.Text())
+	}
+	path, err := cache.Get(key, ".linked", func(scratch, output string) error {
 		flags := []string{"--gc-sections"}
 		if p.Shared {
 			exports, err := p.exports(objects)
@@ -82,21 +93,43 @@ func (p Program) Link(t Toolchain) (string, error) {
 			}
 			flags = append(flags, "--version-script="+script, "--no-undefined")
 		}
-		return t.Link(scratch, objects, flags, output)
-	})
-	if refusal := (*CompileError)(nil); errors.As(err, &refusal) {
-		for i, object := range objects {
-			refusal.Output = strings.ReplaceAll(refusal.Output, object, p.Files[i].Name())
+		inputs, err := p.inputs(scratch, objects)
+		if err == nil {
+			err = t.Link(scratch, inputs, flags, output)
 		}
+		if refusal := (*CompileError)(nil); errors.As(err, &refusal) {
+			for i, file := range p.Files {
+				refusal.Output = strings.ReplaceAll(refusal.Output, inputs[i], file.Name())
+			}
+		}
+		return err
+	})
+	if errors.As(err, new(*CompileError)) {
 		return "", fmt.Errorf("%s does not link; name every source file, and each library with -l; %w", p.Files[0].Name(), err)
 	}
 	return path, err
 }
 
+var libraryName = regexp.MustCompile(`^:?[\w.+-]+$`)
+
+func (p Program) inputs(scratch string, objects []string) ([]string, error) {
+	inputs, err := plainly(scratch, "object-%d.o", objects)
+	dirs, dirErr := plainly(scratch, "libraries-%d", p.LibraryDirs)
+	for _, dir := range dirs {
+		inputs = append(inputs, "-L"+dir)
+	}
+	for _, name := range p.Libraries {
+		if inputs = append(inputs, "-l"+name); !libraryName.MatchString(name) {
+			return nil, fmt.Errorf("%q is no library's name; for libm.so, give -l m", name)
+		}
+	}
+	return inputs, cmp.Or(err, dirErr)
+}
+
 func symbolsOf(object string) ([]elf.Symbol, error) {
 	file, err := elf.Open(object)
 	if err != nil {
-		return nil, DamagedEntry(object, err)
+		return nil, cache.Unreadable(object, err)
 	}
 	defer file.Close()
 	return file.Symbols()

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/warptest/warptest/internal/cache"
 )
 
 // standInDir holds the empty headers that stand in for missing ones.
@@ -25,13 +27,13 @@ var (
 // device code and gives an error. It also returns the file as it was compiled.
 func (f *File) BuildKernels(recipe Recipe, kernels []string) (path string, built *File, err error) {
 	key := slices.Concat(recipe.Key, f.key())
-	if !IsCached(key, ".pruned") {
+	if !cache.Has(key, ".pruned") {
 		if path, err = f.Build(recipe, kernels); !errors.As(err, new(*fileError)) {
 			return path, f, err
 		}
 	}
 	// Failed compiles are slow and not cached, so their outcome is.
-	path, pruneErr := Cached(key, ".pruned", func(_, output string) error {
+	path, pruneErr := cache.Get(key, ".pruned", func(_, output string) error {
 		pruned, err := f.prune(recipe, err)
 		if err != nil {
 			return err
@@ -46,7 +48,7 @@ func (f *File) BuildKernels(recipe Recipe, kernels []string) (path string, built
 		built, err = Decode(data)
 	}
 	if err != nil {
-		return "", nil, DamagedEntry(path, err)
+		return "", nil, cache.Unreadable(path, err)
 	}
 	path, err = built.Build(recipe, kernels)
 	return path, built, err

@@ -70,3 +70,15 @@ func (r *recorder) Logf(format string, args ...any)   { r.Log(fmt.Sprintf(format
 func (r *recorder) Errorf(format string, args ...any) { r.Error(fmt.Sprintf(format, args...)) }
 func (r *recorder) Fatalf(format string, args ...any) { r.Fatal(fmt.Sprintf(format, args...)) }
 func (r *recorder) Skipf(format string, args ...any)  { r.Skip(fmt.Sprintf(format, args...)) }
+
+// Example stands in for a test around an example, which is given none. It prints what a failure logs.
+func Example(check func(testing.TB)) {
+	if outcome := Run(example{}, check); outcome.Failed {
+		fmt.Println(outcome.Log)
+	}
+}
+
+type example struct{ testing.TB }
+
+func (example) Helper()      {}
+func (example) Name() string { return "Example" }

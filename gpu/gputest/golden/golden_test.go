@@ -98,11 +98,7 @@ func TestWritesWhatNumPyWrites(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	paths, err := filepath.Glob("testdata/*.npy")
-	require.NoError(f, err)
-	for _, path := range paths {
-		f.Add([]byte(selftest.Text(f, path)))
-	}
+	selftest.AddSeeds(f, "testdata/*.npy")
 	f.Fuzz(func(t *testing.T, file []byte) {
 		values, shape, err := decode[float64](file)
 		if err != nil {

@@ -55,7 +55,7 @@ func parseDtype(descr string) (d dtype, ok bool) {
 	if d.size, _ = strconv.Atoi(descr[2:]); d.kind == 'b' {
 		d.kind = 'u'
 	}
-	return d, d == bfloat16 || strings.Contains("iuf", string(d.kind)) && slices.Contains([]int{1, 2, 4, 8}, d.size) && d != dtype{'f', 1}
+	return d, d == bfloat16 || strings.ContainsAny(string(d.kind), "iuf") && slices.Contains([]int{1, 2, 4, 8}, d.size) && d != dtype{'f', 1}
 }
 
 func read[T gputest.Number](path string) (values []T, shape []int, err error) {

@@ -26,10 +26,15 @@ extern "C" __attribute__((visibility("default"))) int __wrap_printf(const char* 
   char text[4096];
   size_t size = std::max(vsnprintf(text, sizeof text, format, args), 0);
   va_end(args);
+  if (size >= sizeof text) {
+    Report report = core->report_at(kUnsupported, core->caller());
+    report.text = "a printf of more than 4,095 bytes";
+    core->fail(report);
+  }
 
   // The reference card's buffer holds 33,792 calls with a few arguments each.
   constexpr u64 kRecordBytes = 256;
-  core->print({text, std::min(size, sizeof text - 1)}, kRecordBytes, core->caller());
+  core->print({text, size}, kRecordBytes, core->caller());
   return count_arguments(format);  // as CUDA's does
 }
 

@@ -1,0 +1,128 @@
+// Package cardlock keeps warptest's other processes off a card while one of them times it.
+//
+// A process shares the card while it has work in flight, and takes it whole for a timing. Locks end with their process.
+package cardlock
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+// A Lock is one process's hold on one card. The nil Lock does nothing.
+type Lock struct {
+	mu sync.Mutex
+	// Whoever waits for card holds queue, or a timing could wait for ever behind tests that overlap.
+	card, queue     *os.File
+	sharers, owners int
+}
+
+var (
+	enabled atomic.Bool
+	locks   sync.Map // by card, of func() *Lock
+)
+
+// Enable is for tests and the command. Other programs that use package gpu take no locks.
+func Enable() { enabled.Store(true) }
+
+// For returns the lock of the card with a UUID. It is nil for no UUID, or before [Enable].
+func For(uuid string) *Lock {
+	if uuid == "" || !enabled.Load() {
+		return nil
+	}
+	get, _ := locks.LoadOrStore(uuid, sync.OnceValue(func() *Lock {
+		// Not TMPDIR, which differs between users and jobs.
+		l, err := Open("/tmp/warptest-" + uuid)
+		if err != nil {
+			fmt.Fprintf(os.Stderr, "warptest warns that other tests may disturb timings, since it cannot %v; use go test -p 1\n", err)
+		}
+		return l
+	}))
+	return get.(func() *Lock)()
+}
+
+// Open returns a lock on two empty files whose paths start with prefix.
+func Open(prefix string) (*Lock, error) {
+	card, err := openShared(prefix + ".lock")
+	if err != nil {
+		return nil, err
+	}
+	queue, err := openShared(prefix + ".queue")
+	if err != nil {
+		return nil, errors.Join(err, card.Close())
+	}
+	return &Lock{card: card, queue: queue}, nil
+}
+
+// openShared lets every user lock the file, which takes only the right to read it.
+func openShared(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|os.O_CREATE|os.O_EXCL, 0o444)
+	if err == nil {
+		return file, file.Chmod(0o444)
+	}
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+}
+
+// Share waits for another process's timing to end, and holds off the next until Unshare.
+func (l *Lock) Share() { l.change(1, 0) }
+
+// Unshare undoes one Share.
+func (l *Lock) Unshare() { l.change(-1, 0) }
+
+// Own waits for other processes' work to end, and holds off more until Disown.
+func (l *Lock) Own() { l.change(0, 1) }
+
+// Disown undoes one Own.
+func (l *Lock) Disown() { l.change(0, -1) }
+
+func (l *Lock) mode() int {
+	switch {
+	case l.owners > 0:
+		return syscall.LOCK_EX
+	case l.sharers > 0:
+		return syscall.LOCK_SH
+	}
+	return syscall.LOCK_UN
+}
+
+func (l *Lock) change(sharers, owners int) {
+	if l == nil {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	before := l.mode()
+	l.sharers, l.owners = l.sharers+sharers, l.owners+owners
+	after := l.mode()
+	if after == before {
+		return
+	}
+	if after == syscall.LOCK_UN || before == syscall.LOCK_EX {
+		flock(l.card, after)
+		return
+	}
+	if before == syscall.LOCK_SH {
+		// Two processes that both kept their share would wait for each other.
+		flock(l.card, syscall.LOCK_UN)
+	}
+	flock(l.queue, syscall.LOCK_EX)
+	flock(l.card, after)
+	flock(l.queue, syscall.LOCK_UN)
+}
+
+// flock says so if it waits long. Any failure only costs a timing its quiet.
+func flock(file *os.File, how int) {
+	if !errors.Is(syscall.Flock(int(file.Fd()), how|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+		return
+	}
+	defer time.AfterFunc(time.Minute, func() {
+		fmt.Fprintln(os.Stderr, "warptest is waiting for another of its processes to finish with the card; lslocks shows who holds", file.Name())
+	}).Stop()
+	for errors.Is(syscall.Flock(int(file.Fd()), how), syscall.EINTR) {
+		continue
+	}
+}
