@@ -29,6 +29,8 @@ func Record(ctx context.Context, s *profile.Session, faults bool, progress io.Wr
 	base := filepath.Join(s.Scratch, "trace")
 	outcome, err := s.Under(ctx, attach.Nsys, []string{
 		nsys, "profile", "--trace=cuda,nvtx", "--sample=none", "--cpuctxsw=none", "--cuda-graph-trace=node",
+		// Naming the code behind each page fault can take minutes in a Go binary.
+		"--resolve-symbols=false",
 		fmt.Sprint("--cuda-um-cpu-page-faults=", faults), fmt.Sprint("--cuda-um-gpu-page-faults=", faults), "--output=" + base,
 	}, binary, progress)
 	if err != nil {

@@ -1,6 +1,7 @@
-// Package caller uses libwarpkernels.so over cgo. CGO_CFLAGS and CGO_LDFLAGS say where that is.
+// Package caller uses libwarpkernels.so over cgo. CGO_LDFLAGS says where that is.
 package caller
 
+// #cgo CFLAGS: -I${SRCDIR}/../../../kernels/library
 // #cgo LDFLAGS: -lwarpkernels
 // #include <warpkernels.h>
 import "C"
