@@ -156,3 +156,8 @@ func BenchmarkMillionEvents(b *testing.B) {
 	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	b.ReportMetric(float64(usage.Maxrss)/1024, "peak-MiB")
 }
+
+func TestTheUsersFlagsReplaceOurs(t *testing.T) {
+	assert.Equal(t, []string{"--cpuctxsw=none"},
+		lessThoseIn([]string{"-t", "cuda,osrt", "--sample=cpu"}, "--trace=cuda,nvtx", "--sample=none", "--cpuctxsw=none"))
+}

@@ -1,6 +1,7 @@
 package nsys
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/warptest/warptest/internal/attach"
@@ -27,12 +29,11 @@ func Record(ctx context.Context, s *profile.Session, faults bool, progress io.Wr
 		return nil, err
 	}
 	base := filepath.Join(s.Scratch, "trace")
-	outcome, err := s.Under(ctx, attach.Nsys, []string{
-		nsys, "profile", "--trace=cuda,nvtx", "--sample=none", "--cpuctxsw=none", "--cuda-graph-trace=node",
+	flags := lessThoseIn(s.ToolArgs, "--trace=cuda,nvtx", "--sample=none", "--cpuctxsw=none", "--cuda-graph-trace=node",
 		// Naming the code behind each page fault can take minutes in a Go binary.
 		"--resolve-symbols=false",
-		fmt.Sprint("--cuda-um-cpu-page-faults=", faults), fmt.Sprint("--cuda-um-gpu-page-faults=", faults), "--output=" + base,
-	}, binary, progress)
+		fmt.Sprint("--cuda-um-cpu-page-faults=", faults), fmt.Sprint("--cuda-um-gpu-page-faults=", faults))
+	outcome, err := s.Under(ctx, attach.Nsys, append([]string{nsys, "profile", "--output=" + base}, flags...), binary, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +58,17 @@ func Record(ctx context.Context, s *profile.Session, faults bool, progress io.Wr
 		return nil, err
 	}
 	return trace, verdict
+}
+
+// lessThoseIn returns the flags that the user has not given too, since nsys refuses one that comes twice.
+func lessThoseIn(given []string, flags ...string) []string {
+	nameOf := func(flag string) string {
+		name, _, _ := strings.Cut(flag, "=")
+		return cmp.Or(map[string]string{"-t": "--trace", "-s": "--sample"}[name], name)
+	}
+	return slices.DeleteFunc(flags, func(flag string) bool {
+		return slices.ContainsFunc(given, func(other string) bool { return nameOf(other) == nameOf(flag) })
+	})
 }
 
 func importerBeside(nsys string) string {
