@@ -51,7 +51,8 @@ func TestOtherShapesAndTypes(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	whole := selftest.Text(t, "testdata/float32.npy")
-	dir := selftest.WriteFiles(t, map[string]string{"short": whole[:len(whole)-1], "headless": whole[:30], "text": "1,2,3\n", "nothing": ""})
+	dir := selftest.WriteFiles(t, map[string]string{"short": whole[:len(whole)-1], "headless": whole[:30], "text": "1,2,3\n", "nothing": "",
+		"boastful": magic + "\x02\x00\xff\xff\xff\xff"})
 	for path, want := range map[string]string{
 		"testdata/archive.npz": "it is an archive",
 		"testdata/complex.npy": "its elements are <c8",
@@ -59,6 +60,7 @@ func TestRefusals(t *testing.T) {
 		"testdata/scalar.npy":  "element 0, of type f4, does not fit in a uint32",
 		dir + "/short":         "needs 24 bytes and it has 23",
 		dir + "/headless":      "no whole .npy file",
+		dir + "/boastful":      "its header is cut short",
 		dir + "/text":          "no whole .npy file",
 		dir + "/nothing":       "no whole .npy file",
 	} {

@@ -84,6 +84,10 @@ func readHeader(file []byte) (header npy.Header, data []byte, err error) {
 	if after, is := bytes.CutPrefix(file, []byte(magic+"\x03")); is {
 		file = append([]byte(magic+"\x02"), after...)
 	}
+	// It would also allocate as much as a version 2 header claims.
+	if after, is := bytes.CutPrefix(file, []byte(magic+"\x02")); is && int(binary.LittleEndian.Uint32(after[1:])) > len(file) {
+		return header, nil, fmt.Errorf(notNpy, "its header is cut short")
+	}
 	rest := bytes.NewReader(file)
 	reader, err := npy.NewReader(rest)
 	if err != nil {
