@@ -7,12 +7,13 @@ import (
 	"github.com/warptest/warptest/gpu"
 )
 
-func Example() {
-	check := func(err error) {
-		if err != nil {
-			log.Panic(err)
-		}
+func check(err error) {
+	if err != nil {
+		log.Panic(err)
 	}
+}
+
+func Example() {
 	device, err := gpu.Open("")
 	check(err)
 	defer device.Close()
@@ -34,11 +35,6 @@ func Example() {
 }
 
 func ExampleStream_Capture() {
-	check := func(err error) {
-		if err != nil {
-			log.Panic(err)
-		}
-	}
 	device, err := gpu.Open("")
 	check(err)
 	defer device.Close()

@@ -86,6 +86,9 @@ func TestChildEndures(t *testing.T) {
 }
 
 func TestManyTestsAndLaunchesLeakNothing(t *testing.T) {
+	if !gputest.FullSize(t) {
+		t.Skip("on the simulator this takes -warptest.full, which .ci/run gives it")
+	}
 	t.Parallel()
 	output, passed := selftest.RunChild(t, nil, "-test.run=^TestChildEndures$", "-test.parallel=64", "-test.v")
 	t.Log(regexp.MustCompile(`before .*`).FindString(output))

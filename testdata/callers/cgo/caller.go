@@ -1,4 +1,4 @@
-// Package caller uses libwarpkernels.so over cgo. CGO_LDFLAGS says where that is.
+// Package caller uses libwarpkernels.so over cgo. LIBRARY_PATH and LD_LIBRARY_PATH say where that is.
 package caller
 
 // #cgo CFLAGS: -I${SRCDIR}/../../../kernels/library
