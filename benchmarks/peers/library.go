@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/ebitengine/purego"
+	"github.com/google/renameio/v2"
 
 	"github.com/warptest/warptest/gpu"
 )
@@ -71,6 +72,9 @@ func (l *library) call(name string, args ...uintptr) error {
 // build returns the path of a shared library, which it keeps in the user's cache.
 func build(file string, flags []string) (string, error) {
 	nvcc, err := exec.LookPath(cmp.Or(os.Getenv("WARPTEST_NVCC"), "nvcc"))
+	if err == nil {
+		nvcc, err = filepath.Abs(nvcc)
+	}
 	if err != nil {
 		return "", fmt.Errorf("%w: there is no nvcc on the PATH or in WARPTEST_NVCC", ErrUnavailable)
 	}
@@ -91,20 +95,16 @@ func build(file string, flags []string) (string, error) {
 	return path, compile(nvcc, flags, file, text, path)
 }
 
+// compile works inside the cache, so that nvcc sees no path and an interrupted build leaves no folder behind.
 func compile(nvcc string, flags []string, file string, text []byte, path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	dir, name := filepath.Split(path)
+	if err := cmp.Or(os.MkdirAll(dir, 0o700), renameio.WriteFile(path+".cu", text, 0o600, renameio.WithTempDir(dir))); err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp(filepath.Dir(path), "build-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	if err := os.WriteFile(filepath.Join(scratch, file), text, 0o600); err != nil {
-		return err
-	}
-	built := filepath.Join(scratch, "built.so")
-	output, err := exec.Command(nvcc, append([]string{filepath.Join(scratch, file), "-o", built}, flags...)...).CombinedOutput()
+	built := fmt.Sprint(name, ".", os.Getpid())
+	command := exec.Command(nvcc, append([]string{name + ".cu", "-o", built}, flags...)...)
+	command.Dir = dir
+	output, err := command.CombinedOutput()
 	for line := range strings.Lines(string(output)) {
 		if _, missing, _ := strings.Cut(line, "fatal error: "); strings.Contains(missing, "No such file") {
 			return fmt.Errorf("%w: this toolkit is old or partial (%s)", ErrUnavailable, strings.TrimSpace(missing))
@@ -113,5 +113,5 @@ func compile(nvcc string, flags []string, file string, text []byte, path string)
 	if err != nil {
 		return fmt.Errorf("compile %s: %w\n%s", file, err, output)
 	}
-	return os.Rename(built, path)
+	return os.Rename(dir+built, path)
 }

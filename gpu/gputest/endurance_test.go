@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ebitengine/purego"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -23,12 +24,24 @@ import (
 )
 
 // A usage is of this process and its children, among them the simulator's worker.
-type usage struct{ descriptors, mappings, residentKiB, heapKiB, goroutines int }
+type usage struct{ descriptors, mappings, residentKiB, heapKiB, mallocKiB, goroutines int }
 
 var residentLine = regexp.MustCompile(`VmRSS:\s+(\d+)`)
 
+// mallocKiB is what C code, such as the driver, has in use. It gives the rest back to the system.
+func mallocKiB() int {
+	var trim func(uintptr) int32
+	var info func() struct{ Arena, A, B, C, Mapped, D, E, InUse, Free, F uint64 }
+	purego.RegisterLibFunc(&trim, purego.RTLD_DEFAULT, "malloc_trim")
+	purego.RegisterLibFunc(&info, purego.RTLD_DEFAULT, "mallinfo2")
+	trim(0)
+	totals := info()
+	return int(totals.InUse+totals.Mapped) >> 10
+}
+
 func measureUsage(t *testing.T) (u usage) {
 	debug.FreeOSMemory()
+	u.mallocKiB = mallocKiB()
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	u.heapKiB, u.goroutines = int(stats.HeapAlloc>>10), runtime.NumGoroutine()
@@ -82,6 +95,7 @@ func TestChildEndures(t *testing.T) {
 	// A buffer a test would be 16 MiB. Go's threads, which come with mappings and stacks, never go.
 	assert.Less(t, after.mappings-before.mappings, tests*(rounds-1))
 	assert.Less(t, after.heapKiB-before.heapKiB, 700, "8 bytes a launch would be more")
+	assert.Less(t, after.mallocKiB-before.mallocKiB, 700)
 	assert.Less(t, after.residentKiB-before.residentKiB, 12<<10)
 }
 
@@ -90,9 +104,10 @@ func TestManyTestsAndLaunchesLeakNothing(t *testing.T) {
 		t.Skip("on the simulator this takes -warptest.full, which .ci/run gives it")
 	}
 	t.Parallel()
-	output, passed := selftest.RunChild(t, nil, "-test.run=^TestChildEndures$", "-test.parallel=64", "-test.v")
+	// malloc counts what each thread has cached as in use.
+	output, passed := selftest.RunChild(t, []string{"GLIBC_TUNABLES=glibc.malloc.tcache_count=0"}, "-test.run=^TestChildEndures$", "-test.parallel=64", "-test.v")
 	t.Log(regexp.MustCompile(`before .*`).FindString(output))
-	assert.True(t, passed, regexp.MustCompile(`(?m)^(===|\s*--- PASS).*\n`).ReplaceAllString(output, ""))
+	assert.True(t, passed, regexp.MustCompile(`(?m)^(===|\s*--- PASS|.*WARPTEST_SEED).*\n`).ReplaceAllString(output, ""))
 }
 
 func TestChildCompiles(t *testing.T) {

@@ -48,7 +48,7 @@ func Above(dir, name string) string {
 func findManifest(from string) (*Manifest, error) {
 	m := &Manifest{root: Above(from, ManifestName)}
 	// A bundle has no go.mod, so a nearer one is of a module that merely lies inside.
-	if m.root == "" || len(Above(from, "go.mod")) >= len(m.root) {
+	if m.root == "" || len(Above(from, "go.mod")) > len(m.root) {
 		return nil, nil
 	}
 	path := filepath.Join(m.root, ManifestName)

@@ -19,14 +19,17 @@ import (
 	"github.com/warptest/warptest/internal/scratch"
 )
 
-// Flags are go test's.
+// Flags are go test's. A cluster's plan stores them.
 type Flags struct {
-	Run, Skip, Bench, BenchTime string
-	Count                       int
-	Timeout                     time.Duration
-	Verbose                     bool
+	Run       string        `json:"run"`
+	Skip      string        `json:"skip"`
+	Bench     string        `json:"bench"`
+	BenchTime string        `json:"benchtime"`
+	Count     int           `json:"count"`
+	Timeout   time.Duration `json:"timeoutNanoseconds"`
+	Verbose   bool          `json:"verbose"`
 	// Args go to each binary as they are.
-	Args []string
+	Args []string `json:"args"`
 }
 
 // ErrFailed is in the error if a test failed.
