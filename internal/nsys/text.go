@@ -12,21 +12,32 @@ import (
 	"github.com/warptest/warptest/internal/figures"
 )
 
-// Title names a section and says how long it ran.
-func (s *Summary) Title(section *Section) string {
-	whole, runs := float64(s.Shares(section.Runs...).Whole()), float64(len(section.Runs))
-	if section.Name == "" {
-		return "the whole program: " + figures.Duration(whole) + " from its first GPU work to its last"
-	}
-	return fmt.Sprintf("%s: %s of %s", figures.Printable(section.Name), figures.Count(runs, "run"), figures.Duration(whole/runs))
+// A Description is a section in words.
+type Description struct {
+	// Title names it and says how long it ran, and Explanation says in a sentence where the time goes.
+	Title, Explanation string
+	// Rows is a table of its average run, with the longest few of each kind.
+	Rows [][]string
 }
 
-// Rows is a table of a section, for its average run. It has the longest few of each kind.
-func (s *Summary) Rows(section *Section) [][]string {
+// Describe puts a section in words.
+func (s *Summary) Describe(section *Section) Description {
+	totals, shares, runs := s.Totals(section), s.Shares(section.Runs...), float64(len(section.Runs))
+	return Description{title(section.Name, shares, runs), explanation(totals, shares, runs), table(totals, shares, runs)}
+}
+
+func title(name string, shares Shares, runs float64) string {
+	whole := float64(shares.Whole())
+	if name == "" {
+		return "the whole program: " + figures.Duration(whole) + " from its first GPU work to its last"
+	}
+	return fmt.Sprintf("%s: %s of %s", figures.Printable(name), figures.Count(runs, "run"), figures.Duration(whole/runs))
+}
+
+func table(totals []*Total, shares Shares, runs float64) [][]string {
 	const mostKernels, mostCalls = 15, 5
-	rows, runs := [][]string{{"", "", "count", "time", "median", "size", "rate"}}, float64(len(section.Runs))
+	rows := [][]string{{"", "", "count", "time", "median", "size", "rate"}}
 	shown, rest := map[Kind]int{}, map[Kind]*Total{Kernel: {}, Graph: {}, Call: {}}
-	totals := s.Totals(section)
 	for i, t := range totals {
 		if shown[t.Kind]++; rest[t.Kind] != nil && shown[t.Kind] > map[Kind]int{Kernel: mostKernels, Graph: mostKernels, Call: mostCalls}[t.Kind] {
 			others := rest[t.Kind]
@@ -44,7 +55,7 @@ func (s *Summary) Rows(section *Section) [][]string {
 		}
 		rows = append(rows, row)
 	}
-	if shares := s.Shares(section.Runs...); shares.Gaps > 0 {
+	if shares.Gaps > 0 {
 		rows = append(rows, []string{"idle", "longest gap " + figures.Duration(float64(shares.LongestGap)),
 			figures.Number(float64(shares.Gaps) / runs), figures.Duration(float64(shares.Idle) / runs)})
 	}
@@ -54,11 +65,9 @@ func (s *Summary) Rows(section *Section) [][]string {
 	return rows
 }
 
-// Explanation says in a sentence where a section's time goes.
-func (s *Summary) Explanation(section *Section) string {
-	shares, runs := s.Shares(section.Runs...), float64(len(section.Runs))
+func explanation(totals []*Total, shares Shares, runs float64) string {
 	var graphs, hostFaults, faulted float64
-	for _, t := range s.Totals(section) {
+	for _, t := range totals {
 		switch {
 		case t.Kind == Call && strings.Contains(t.Name, "GraphLaunch"):
 			graphs += float64(t.Count) / runs
@@ -77,7 +86,7 @@ func (s *Summary) Explanation(section *Section) string {
 		"in kernels": shares.Kernels, "in copies and fills": shares.Copies, "moving managed pages between kernels": shares.Migrations, idle: shares.Idle,
 	}
 	var parts []string
-	for _, what := range slices.SortedFunc(maps.Keys(times), func(a, b string) int { return cmp.Or(cmp.Compare(times[b], times[a]), cmp.Compare(a, b)) }) {
+	for _, what := range longestFirst(times) {
 		if share := float64(times[what]) / float64(max(shares.Whole(), 1)); share >= 0.005 {
 			parts = append(parts, figures.Percent(share)+" "+what)
 		}
@@ -96,7 +105,8 @@ func (s *Summary) WriteText(w io.Writer) error {
 		parts = append(parts, "gpu: "+figures.Printable(s.Card)+"\n")
 	}
 	for _, section := range s.Sections {
-		parts = append(parts, s.Title(section)+"\n"+figures.Table("  ", s.Rows(section))+"  → "+s.Explanation(section)+"\n")
+		d := s.Describe(section)
+		parts = append(parts, d.Title+"\n"+figures.Table("  ", d.Rows)+"  → "+d.Explanation+"\n")
 	}
 	if rows := s.ownRanges(); len(rows) > 1 {
 		parts = append(parts, "the program's NVTX ranges\n"+figures.Table("  ", rows))
@@ -115,8 +125,12 @@ func (s *Summary) ownRanges() [][]string {
 		}
 	}
 	rows := [][]string{{"", "count", "time"}}
-	for _, name := range slices.SortedFunc(maps.Keys(times), func(a, b string) int { return cmp.Or(cmp.Compare(times[b], times[a]), cmp.Compare(a, b)) }) {
+	for _, name := range longestFirst(times) {
 		rows = append(rows, []string{figures.Shorten(name), figures.Number(counts[name]), figures.Duration(times[name])})
 	}
 	return rows[:min(len(rows), most+1)]
+}
+
+func longestFirst[T cmp.Ordered](times map[string]T) []string {
+	return slices.SortedFunc(maps.Keys(times), func(a, b string) int { return cmp.Or(cmp.Compare(times[b], times[a]), cmp.Compare(a, b)) })
 }

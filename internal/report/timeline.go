@@ -10,9 +10,9 @@ import (
 
 // A timeline draws the last run of one section of a trace.
 type timeline struct {
-	Title, Explanation, Length string
-	Lanes                      []*lane
-	Rows                       [][]string
+	nsys.Description
+	Length string
+	Lanes  []*lane
 }
 
 type lane struct {
@@ -41,7 +41,7 @@ func (r *Report) timelines() (timelines []timeline) {
 	for _, s := range r.traces {
 		for _, section := range s.Sections {
 			run := section.Runs[len(section.Runs)-1]
-			timelines = append(timelines, timeline{s.Title(section), s.Explanation(section), figures.Duration(float64(run.End - run.Start)), lanesOf(s, run), s.Rows(section)})
+			timelines = append(timelines, timeline{s.Describe(section), figures.Duration(float64(run.End - run.Start)), lanesOf(s, run)})
 		}
 	}
 	return timelines
