@@ -159,11 +159,14 @@ func (k *Kernel) Occupancy(config Config) (share float64, err error) {
 }
 
 func (k *Kernel) checkConfig(config Config) error {
-	if k.isLauncher() && config != (Config{}) {
-		return errLauncherShape
+	if k.isLauncher() {
+		if config != (Config{}) {
+			return errLauncherShape
+		}
+		return nil
 	}
 	shape := backend.Call{Grid: config.Grid.extents(), Block: config.Block.extents(), SharedBytes: config.SharedBytes}
-	if what, fix := shape.CheckShape(k.Device().properties, k.function.Limits()); what != "" && !k.isLauncher() {
+	if what, fix := shape.CheckShape(k.Device().properties, k.function.Limits()); what != "" {
 		return &Finding{File: k.declaration.File, Line: k.declaration.Line, Class: LaunchConfig, What: what, Fix: fix}
 	}
 	return nil

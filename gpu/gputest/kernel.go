@@ -44,12 +44,13 @@ func Launcher(tb testing.TB, path, function string, options ...gpu.LoadOption) *
 
 func warnAbout(tb testing.TB, module *gpu.Module) {
 	tb.Helper()
-	for _, file := range peek.Describe(module).Files {
+	described := peek.Describe(module)
+	for _, file := range described.Files {
 		if isUntracked(file) {
 			warnOnce(file)
 		}
 	}
-	if missing := peek.Describe(module).MissingHeaders; len(missing) > 0 {
+	if missing := described.MissingHeaders; len(missing) > 0 {
 		tb.Logf("the kernels were compiled without the host code and these headers, which were not found: %s", strings.Join(missing, ", "))
 	}
 }

@@ -33,7 +33,7 @@ func Compile(file *source.File, kernels []string, major, minor int) (*backend.Im
 	arch := fmt.Sprintf("sm_%d%d", major, minor)
 	options := append(lineInfo(compiled), "-cubin", "-arch="+arch, "-std=c++17", "--expt-relaxed-constexpr", "-w")
 	path, built, err := compiled.BuildKernels(source.Recipe{
-		Key:    slices.Concat(options, []string{nvcc.Version, os.Getenv("NVCC_PREPEND_FLAGS"), os.Getenv("NVCC_APPEND_FLAGS")}),
+		Key:    cacheKey(nvcc, options),
 		Suffix: ".cubin",
 		Compile: func(scratch, unit string, flags []string, output string) error {
 			err := nvcc.Run(scratch, slices.Concat(options, flags, []string{unit, "-o", output})...)
@@ -68,6 +68,11 @@ func Compile(file *source.File, kernels []string, major, minor int) (*backend.Im
 	image := backend.NewImage(path, file, symbols)
 	image.Missing = built.Missing
 	return image, nil
+}
+
+// cacheKey includes the flags that nvcc takes from the environment.
+func cacheKey(nvcc *source.Compiler, options []string) []string {
+	return slices.Concat(options, []string{nvcc.Version, os.Getenv("NVCC_PREPEND_FLAGS"), os.Getenv("NVCC_APPEND_FLAGS")})
 }
 
 // lineInfo gives profilers source lines, unless a name has what nvcc fails to escape in its PTX.

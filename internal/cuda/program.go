@@ -25,7 +25,7 @@ func Toolchain(p source.Program, arch string, extraSource string, extraLinkerFla
 	for _, flag := range p.HostFlags {
 		options = append(options, "-Xcompiler="+flag)
 	}
-	key := slices.Concat(options, []string{nvcc.Version, os.Getenv("NVCC_PREPEND_FLAGS"), os.Getenv("NVCC_APPEND_FLAGS")})
+	key := cacheKey(nvcc, options)
 	return source.Toolchain{
 		Key: slices.Concat(key, extraLinkerFlags, []string{extraSource}),
 		Recipe: func(file *source.File) (source.Recipe, error) {

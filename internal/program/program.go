@@ -19,6 +19,7 @@ import (
 	"github.com/warptest/warptest/internal/backend"
 	"github.com/warptest/warptest/internal/cardlock"
 	"github.com/warptest/warptest/internal/cuda"
+	"github.com/warptest/warptest/internal/figures"
 	"github.com/warptest/warptest/internal/sim"
 	"github.com/warptest/warptest/internal/source"
 )
@@ -162,10 +163,8 @@ func simulate(ctx context.Context, command *exec.Cmd) (findings int, err error) 
 func verdict(findings int, err error) error {
 	var exit *exec.ExitError
 	switch {
-	case findings == 1:
-		return fmt.Errorf("%w: 1 finding", ErrFailed)
 	case findings > 0:
-		return fmt.Errorf("%w: %d findings", ErrFailed, findings)
+		return fmt.Errorf("%w: %s", ErrFailed, figures.Count(float64(findings), "finding"))
 	case !errors.As(err, &exit):
 		return err
 	case exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGSEGV:
