@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/warptest/warptest/internal/ncu"
 	"github.com/warptest/warptest/internal/report"
+	"github.com/warptest/warptest/internal/safefile"
 	"github.com/warptest/warptest/internal/show"
 )
 
@@ -68,7 +66,7 @@ var reportCommand = command{
 	},
 }
 
-// writeTo replaces a file only once the new one is whole, and never one of the inputs.
+// writeTo never replaces one of the inputs.
 func writeTo(path string, inputs []string, write func(io.Writer) error) error {
 	if path == "" {
 		return write(os.Stdout)
@@ -79,13 +77,5 @@ func writeTo(path string, inputs []string, write func(io.Writer) error) error {
 			return fmt.Errorf("%s is an input; give -o another path", path)
 		}
 	}
-	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o666), renameio.WithTempDir(filepath.Dir(path)))
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w; give -o a path in a folder that exists", path, errors.Unwrap(err))
-	}
-	defer func() { _ = file.Cleanup() }()
-	if err := write(file); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
+	return safefile.Write(safefile.File{Path: path, Fill: write})
 }

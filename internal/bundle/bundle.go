@@ -15,9 +15,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/warptest/warptest/internal/gotest"
+	"github.com/warptest/warptest/internal/safefile"
 	"github.com/warptest/warptest/internal/scratch"
 )
 
@@ -97,19 +96,16 @@ func Write(ctx context.Context, o Options, path string, log io.Writer) error {
 	if err != nil {
 		return err
 	}
-	archive, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o666))
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w; give -o a path in a folder that exists", path, err)
-	}
-	defer func() { _ = archive.Cleanup() }()
-	if err := files.Write(ctx, archive, top, gzip.DefaultCompression); err != nil {
+	if err := safefile.Write(safefile.File{Path: path, Fill: func(w io.Writer) error {
+		return files.Write(ctx, w, top, gzip.DefaultCompression)
+	}}); err != nil {
 		return err
 	}
-	size, err := archive.Seek(0, io.SeekCurrent)
-	if err = cmp.Or(err, archive.CloseAtomicallyReplace()); err != nil {
+	archive, err := os.Stat(path)
+	if err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(log, "wrote %s: %.1f MB, %d files, %d of them test binaries. On the other machine, unpack it and run ./warptest test ./... in %s\n",
-		path, float64(size)/1e6, len(files), len(binaries), top)
+		path, float64(archive.Size())/1e6, len(files), len(binaries), top)
 	return err
 }

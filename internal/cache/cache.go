@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 
+	"github.com/warptest/warptest/internal/safefile"
 	"github.com/warptest/warptest/internal/scratch"
 )
 
@@ -95,9 +95,11 @@ func install(from, to string) error {
 	// A child forked while a program is open for writing would make running it fail with ETXTBSY.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	beside := renameio.WithTempDir(filepath.Dir(to))
-	if err := renameio.WriteFile(to, data, 0o700, beside); err != nil {
-		return err
+	entry := safefile.Bytes(to, data)
+	entry.IsProgram = true
+	if err := safefile.Write(entry); err != nil {
+		// Only the cause, since the advice for a cache is different.
+		return errors.Unwrap(err)
 	}
 	return os.WriteFile(to+sumSuffix, []byte(digest(string(data))), 0o600)
 }

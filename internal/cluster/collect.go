@@ -11,8 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
+	"github.com/warptest/warptest/internal/safefile"
 	"github.com/warptest/warptest/internal/suite"
 )
 
@@ -56,7 +55,7 @@ func Collect(dir string, out io.Writer) error {
 	}
 	for _, card := range slices.Sorted(maps.Keys(byCard)) {
 		path := filepath.Join(dir, "results-"+card+".txt")
-		if err := renameio.WriteFile(path, byCard[card], 0o666); err != nil {
+		if err := safefile.Write(safefile.Bytes(path, byCard[card])); err != nil {
 			return err
 		}
 		_, _ = fmt.Fprintln(out, "wrote", path)

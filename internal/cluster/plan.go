@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/warptest/warptest/internal/gotest"
+	"github.com/warptest/warptest/internal/safefile"
 	"github.com/warptest/warptest/internal/suite"
 )
 
@@ -46,7 +47,7 @@ func planPath(dir string) string { return filepath.Join(dir, jobsFolder, "plan.j
 
 func (p plan) write(dir string) error {
 	text, err := json.MarshalIndent(p, "", "  ")
-	return cmp.Or(err, os.MkdirAll(filepath.Join(dir, jobsFolder), 0o777), os.WriteFile(planPath(dir), text, 0o666))
+	return cmp.Or(err, os.MkdirAll(filepath.Join(dir, jobsFolder), 0o777), safefile.Write(safefile.Bytes(planPath(dir), text)))
 }
 
 func readPlan(dir string) (p plan, err error) {

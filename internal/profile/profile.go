@@ -2,7 +2,6 @@
 package profile
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/warptest/warptest/internal/attach"
 	"github.com/warptest/warptest/internal/gotest"
+	"github.com/warptest/warptest/internal/safefile"
 	"github.com/warptest/warptest/internal/scratch"
 )
 
@@ -84,18 +84,10 @@ func (s *Session) Keep(report string) (string, error) {
 		return "", err
 	}
 	defer data.Close()
-	var kept *os.File
-	if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
-		kept, err = os.Create(path)
-	}
-	if err == nil {
-		_, err = io.Copy(kept, data)
-		err = cmp.Or(err, kept.Close())
-	}
-	if err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return "", fmt.Errorf("cannot keep the report: %w; give -o a path that can be written", err)
 	}
-	return path, nil
+	return path, safefile.Write(safefile.Copy(path, data))
 }
 
 // An Outcome is what a tool and the tests under it printed.

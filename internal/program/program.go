@@ -13,13 +13,12 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/internal/backend"
 	"github.com/warptest/warptest/internal/cardlock"
 	"github.com/warptest/warptest/internal/cuda"
 	"github.com/warptest/warptest/internal/figures"
+	"github.com/warptest/warptest/internal/safefile"
 	"github.com/warptest/warptest/internal/sim"
 	"github.com/warptest/warptest/internal/source"
 )
@@ -98,13 +97,12 @@ func Build(o Options, output string) (target string, err error) {
 		return "", err
 	}
 	data, err := os.ReadFile(path)
-	if err == nil {
-		err = renameio.WriteFile(output, data, 0o777)
-	}
 	if err != nil {
-		return "", fmt.Errorf("cannot write %s: %w; give -o a path in a folder that exists", output, err)
+		return "", err
 	}
-	return cmp.Or(o.Arch, "the simulator"), nil
+	built := safefile.Bytes(output, data)
+	built.IsProgram = true
+	return cmp.Or(o.Arch, "the simulator"), safefile.Write(built)
 }
 
 // Run builds a program and runs it on this process's standard input and output.

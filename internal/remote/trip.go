@@ -15,9 +15,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/warptest/warptest/internal/bundle"
+	"github.com/warptest/warptest/internal/safefile"
 )
 
 //go:embed run.sh
@@ -125,13 +124,5 @@ func save(path string, data io.Reader) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Cleanup() }()
-	if _, err := io.Copy(file, data); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
+	return safefile.Write(safefile.Copy(path, data))
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/internal/peek"
+	"github.com/warptest/warptest/internal/safefile"
 	"github.com/warptest/warptest/internal/source"
 )
 
@@ -56,7 +57,9 @@ func Init(path string, o Options, log io.Writer) error {
 	})
 	code, formatErr := format.Source(text.Bytes())
 	if err = cmp.Or(err, formatErr); err == nil {
-		err = create(output, code)
+		test := safefile.Bytes(output, code)
+		test.MustBeNew = true
+		err = safefile.Write(test)
 	}
 	if err != nil {
 		return err
@@ -64,15 +67,6 @@ func Init(path string, o Options, log io.Writer) error {
 	_, err = fmt.Fprintf(log, "wrote %s. Its tests fail until you write each reference function.\n"+
 		"In a new module, run go mod init NAME and go mod tidy first.\n", output)
 	return err
-}
-
-func create(path string, data []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	return cmp.Or(err, file.Close())
 }
 
 func describe(file *source.File, o Options, log io.Writer) (kernels []*kernel, err error) {

@@ -16,9 +16,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/warptest/warptest/gpu/gputest"
+	"github.com/warptest/warptest/internal/safefile"
 	"github.com/warptest/warptest/internal/trial"
 )
 
@@ -70,5 +69,5 @@ func write[T gputest.Number](path string, values []T, shape []int) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, encode(values, shape), 0o666)
+	return safefile.Write(safefile.Bytes(path, encode(values, shape)))
 }
