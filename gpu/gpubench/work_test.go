@@ -59,6 +59,9 @@ var works = map[string]func(bench){
 	"unwritten": func(b bench) { b.launch("forgetful") },
 	"stops":     func(b bench) { b.launch("worksOnce") },
 	"drifts":    func(b bench) { b.launch("countsLaunches") },
+	"masked": func(b bench) {
+		gpubench.Launch(b.B, kernel(b.B, "driftsBesideAMask"), gpu.Cover(1, 1), gputest.Out(make([]float32, 3)))
+	},
 	"again":     func(b bench) { b.run(b.fill); b.run(b.fill) },
 	"idle":      func(b bench) { b.run(func(*gpu.Stream) error { return nil }) },
 	"waits":     func(b bench) { b.run(func(s *gpu.Stream) error { return cmp.Or(b.fill(s), s.Sync()) }) },
@@ -133,6 +136,7 @@ func TestNonsenseGivesNoResult(t *testing.T) {
 		"unwritten":   "unwritten-output",
 		"stops":       "a run after the timing gave another output than the first run",
 		"drifts":      "the last timed run gave another output than the first run",
+		"masked":      "the last timed run gave another output than the first run",
 		"again":       "measured already",
 		"idle":        "the work queued nothing on the stream",
 		"warmHost":    "take out WarmCache",

@@ -19,7 +19,8 @@ const shownExamples = 5
 // Close asserts that got matches want, element by element, and reports whether it does.
 //
 // Integers must be equal. A float must be within atol + rtol·|want|, where by
-// default atol is scaled by the median magnitude of want's non-zero values:
+// default atol is scaled by the median magnitude of want's non-zero values.
+// Values of a far larger size, such as a mask's -1e9, do not count for smaller ones.
 //
 //	type      rtol    atol
 //	float64   1e-13   1e-12
@@ -42,10 +43,10 @@ func Close[T Number](tb testing.TB, want, got []T, options ...CloseOption) bool 
 		return assert.Fail(tb, err.Error())
 	}
 	f := formatOf[T]()
-	c := comparison[T]{f, f.tolerance(o, want), o.columns}
+	c := comparison[T]{f, f.tolerances(o, want), o.columns}
 	if c.passesZeros(want) {
 		return assert.Fail(tb, fmt.Sprintf(
-			"the tolerance (%v) is so loose that all zeros would pass; tighten it, or use inputs with larger results", c.within))
+			"the tolerance (%v) is so loose that all zeros would pass; tighten it, or use inputs with larger results", c.within(0)))
 	}
 
 	var wrong []int
@@ -59,7 +60,7 @@ func Close[T Number](tb testing.TB, want, got []T, options ...CloseOption) bool 
 
 type comparison[T Number] struct {
 	format[T]
-	within  tolerance
+	within  func(want float64) tolerance
 	columns int
 }
 
@@ -76,7 +77,8 @@ func (c comparison[T]) excess(want, got T) float64 {
 	case math.IsNaN(distance) || math.IsInf(distance, 0):
 		return math.Inf(1)
 	}
-	return distance - (c.within.atol + c.within.rtol*math.Abs(w))
+	t := c.within(w)
+	return distance - (t.atol + t.rtol*math.Abs(w))
 }
 
 func (c comparison[T]) passesZeros(want []T) bool {
@@ -96,8 +98,8 @@ func (c comparison[T]) report(want, got []T, wrong []int) string {
 
 	var text strings.Builder
 	fmt.Fprintf(&text, "%d of %d elements differ", len(wrong), len(want))
-	if c.within != (tolerance{}) {
-		fmt.Fprintf(&text, " (%v)", c.within)
+	if t := c.within(c.widen(want[worst])); t != (tolerance{}) {
+		fmt.Fprintf(&text, " (%v)", t)
 	}
 	fmt.Fprintf(&text, "\npattern: %s", pattern.Describe(wrong, len(want), c.columns))
 	if first := c.text(got[wrong[0]]); len(wrong) > 1 && !slices.ContainsFunc(wrong, func(i int) bool { return c.text(got[i]) != first }) {

@@ -3,7 +3,8 @@ package gputest
 import (
 	"fmt"
 	"math"
-	"slices"
+
+	"github.com/warptest/warptest/internal/magnitude"
 )
 
 // A CloseOption changes how [Close] compares or reports.
@@ -64,39 +65,28 @@ func (o closeOptions) check(length int) error {
 	return nil
 }
 
-func (f format[T]) tolerance(o closeOptions, want []T) tolerance {
-	t := defaults[f.precision]
+// tolerances returns what gives the tolerance for each expected value.
+func (f format[T]) tolerances(o closeOptions, want []T) func(value float64) tolerance {
+	base, scaleAt := defaults[f.precision], func(float64) float64 { return 1 }
 	if o.given != nil {
-		t = *o.given
+		base = *o.given
 	} else if f.precision > 0 {
-		t.atol *= f.typicalSize(want)
+		scaleAt = magnitude.Of(func(yield func(float64) bool) {
+			for i := 0; i < len(want) && yield(f.widen(want[i])); i++ {
+				continue
+			}
+		}, base.atol).At
 	}
+	var ofSum tolerance
 	if o.sum != nil && f.precision > 0 {
 		// Roundings add up like a random walk. With terms of one sign the partial sums grow to
 		// the result; with mixed signs they wander to about √terms·largest, whatever the result.
 		walk := math.Ldexp(2, -f.precision) * math.Sqrt(float64(o.sum.terms))
-		t.rtol += walk
-		t.atol += walk * math.Sqrt(float64(o.sum.terms)) * o.sum.largest
+		ofSum = tolerance{walk, walk * math.Sqrt(float64(o.sum.terms)) * o.sum.largest}
 	}
-	return t
-}
-
-// typicalSize is the median magnitude of a sample of the finite values other
-// than 0, or 1 if there are none. Unlike a mean, one huge value cannot raise it.
-func (f format[T]) typicalSize(values []T) float64 {
-	const sampleSize = 1021
-	var sample []float64
-	for i := 0; i < len(values); i++ {
-		if size := math.Abs(f.widen(values[i])); size > 0 && !math.IsInf(size, 0) {
-			sample = append(sample, size)
-			i += len(values) / sampleSize
-		}
+	return func(value float64) tolerance {
+		return tolerance{base.rtol + ofSum.rtol, base.atol*scaleAt(value) + ofSum.atol}
 	}
-	if len(sample) == 0 {
-		return 1
-	}
-	slices.Sort(sample)
-	return sample[(len(sample)-1)/2]
 }
 
 func (t tolerance) String() string { return fmt.Sprintf("rtol %.3g, atol %.3g", t.rtol, t.atol) }

@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/warptest/warptest/internal/layout"
+	"github.com/warptest/warptest/internal/magnitude"
 	"github.com/warptest/warptest/internal/pattern"
 	"github.com/warptest/warptest/internal/source"
 )
@@ -50,25 +51,28 @@ func (c *Call) Recheck(prepare func() error, varies bool) error {
 
 // changed allows floats the rounding that another order of atomic additions gives.
 func (s *staged) changed(which string) error {
-	const allowed = 1e-3 // of the largest
+	// allowed is a share of the value, or near zero of its neighbours' scale.
+	const allowed, negligible = 1e-3, 1e-5
 	first := s.host()
 	if bytes.Equal(first, s.after) {
 		return nil
 	}
 	var indices []int
 	scalars, size := layout.Scalars(s.slice.Type().Elem()), s.elementSize()
-	largest := make([]float64, len(scalars))
-	for i := range s.slice.Len() {
-		for k, scalar := range scalars {
-			if value := math.Abs(floatAt(first[i*size:], scalar)); value < math.Inf(1) {
-				largest[k] = max(largest[k], value)
+	scales := make([]magnitude.Scales, len(scalars))
+	for k, scalar := range scalars {
+		scales[k] = magnitude.Of(func(yield func(float64) bool) {
+			for i := 0; i < s.slice.Len() && yield(floatAt(first[i*size:], scalar)); i++ {
+				continue
 			}
-		}
+		}, negligible)
 	}
 	for i := range s.slice.Len() {
 		for k, scalar := range scalars {
 			a, b := first[i*size:], s.after[i*size:]
-			isClose := math.Abs(floatAt(a, scalar)-floatAt(b, scalar)) <= allowed*largest[k]
+			value := floatAt(a, scalar)
+			isClose := !math.IsInf(value, 0) && !scales[k].IsEmpty() &&
+				math.Abs(value-floatAt(b, scalar)) <= allowed*max(math.Abs(value), scales[k].At(value))
 			if !isClose && !bytes.Equal(a[scalar.Offset:][:scalar.Size], b[scalar.Offset:][:scalar.Size]) {
 				indices = append(indices, i)
 				break
