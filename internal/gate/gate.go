@@ -69,8 +69,12 @@ func Judge(old, current *results.Set, limits Limits) (*Report, error) {
 	for _, damage := range slices.Concat(old.Damage, current.Damage) {
 		r.Obstacles = append(r.Obstacles, fmt.Errorf("%s; the file is cut short or edited, so save it again", damage))
 	}
-	common := 0
+	if current.Obstacle != nil {
+		r.Failures, r.Obstacles = nil, append(r.Obstacles, fmt.Errorf("the new run could not work on its machine: %w", current.Obstacle))
+	}
+	common, newHasLess := 0, false
 	for _, pair := range results.Match(old, current) {
+		newHasLess = newHasLess || pair.New.Samples() < pair.Old.Samples()
 		switch {
 		case pair.New == nil:
 			r.Vanished = append(r.Vanished, pair.Name)
@@ -80,6 +84,14 @@ func Judge(old, current *results.Set, limits Limits) (*Report, error) {
 			common++
 			r.add(pair, old, current)
 		}
+	}
+	// A run that was killed leaves no message. All that shows is that it lacks its closing line, and some results.
+	isUnfiltered := old.IsUnfiltered || current.IsUnfiltered
+	if isUnfiltered && current.IsUnfinished && newHasLess {
+		r.Obstacles = append(r.Obstacles, stoppedEarly(current))
+	}
+	if (isUnfiltered && old.IsUnfinished || old.Obstacle != nil) && len(r.Added) > 0 {
+		r.Obstacles = append(r.Obstacles, stoppedEarly(old))
 	}
 	switch {
 	case common == 0:
@@ -92,6 +104,10 @@ func Judge(old, current *results.Set, limits Limits) (*Report, error) {
 	}
 	r.decide()
 	return r, nil
+}
+
+func stoppedEarly(s *results.Set) error {
+	return fmt.Errorf("%s lacks results and does not end with PASS, so its run seems to have died; run it again and keep its whole output", s.Name)
 }
 
 func describe(b *results.Benchmark) string {

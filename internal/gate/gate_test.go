@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/warptest/warptest/internal/gate"
+	"github.com/warptest/warptest/internal/obstacle"
 	"github.com/warptest/warptest/internal/results"
 	"github.com/warptest/warptest/internal/selftest"
 	"github.com/warptest/warptest/internal/verdict"
@@ -89,6 +90,7 @@ func lines(n int, name string, value float64, unit string) (text string) {
 func TestJudgements(t *testing.T) {
 	const hits = "Unit hits/op better=higher\n"
 	base := lines(6, "A", 100, "ns/op")
+	both := base + lines(6, "B", 1, "ns/op")
 	for name, c := range map[string][3]string{
 		"slower":                 {base, lines(6, "A", 103, "ns/op"), "FAIL: 1 regression"},
 		"significant, but small": {base, lines(6, "A", 101, "ns/op"), "ok: no regression past 2% in 1 comparison"},
@@ -102,6 +104,17 @@ func TestJudgements(t *testing.T) {
 		"exact from zero":        {lines(1, "A", 0, "shared-load-conflicts/op"), lines(1, "A", 7, "shared-load-conflicts/op"), "from 0  exact     regression"},
 		"vanished":               {base + lines(6, "B", 1, "ns/op"), base + lines(6, "C", 1, "ns/op"), "vanished: B\nnew: C\nok: no regression past 2% in 1 comparison, but 1 vanished"},
 		"failed":                 {base, base + "--- FAIL: BenchmarkB\n", "FAIL: the new run had failures"},
+		"crashed": {both, base + "SIGSEGV: segmentation violation\n", "failed: SIGSEGV: segmentation violation\n"},
+		"crashed after a name":   {both, base + "BenchmarkB-8 \tfatal error: out of memory\r\n", "FAIL: the new run had failures"},
+		"crashed at the end":     {both, both + "run.sh: line 3:  4242 Segmentation fault      (core dumped) ./k.test\n", "FAIL"},
+		"killed":                 {both + "PASS\n", base, "new lacks results and does not end with PASS, so its run seems to have died; run it again and keep its whole output\nUNDECIDED"},
+		"killed in the last":     {both + "PASS\n", base + lines(5, "B", 1, "ns/op"), "UNDECIDED"},
+		"killed, and run on":     {both + "PASS\n", "goos: linux\n" + base + "goos: linux\n" + base + "PASS\n", "UNDECIDED"},
+		"the old run died":       {"goos: linux\n" + base, both + "PASS\n", "UNDECIDED"},
+		"only filtered":          {both + "PASS\n", both, "ok: no regression"},
+		"removed on purpose":     {both + "PASS\n", base + "PASS\n", "but 1 vanished"},
+		"no compiler":            {both, base + "--- FAIL: BenchmarkB\n  b_test.go:3: " + obstacle.Prefix + "no nvcc\nFAIL\n", "machine: no nvcc\nUNDECIDED"},
+		"scattered atomics":      {lines(1, "A", 4, "atomic-sectors/op"), lines(1, "A", 32, "atomic-sectors/op"), "FAIL: 1 regression"},
 		"too few":                {base, lines(1, "A", 500, "ns/op"), "need 4 on each side; run go test with -count=6\nUNDECIDED"},
 		"cut short":              {base, base + "BenchmarkA-8 1 10", "UNDECIDED"},
 	} {

@@ -23,6 +23,22 @@ func (s *Set) ShortNames() func(Key) string {
 	return func(k Key) string { return strings.TrimSuffix(k.Name, suffixes[run{k.Card, k.Package}]) }
 }
 
+// Named returns the samples of the benchmark with a short name, from any package on the first card that ran it.
+// If none ran, it has no values.
+func (s *Set) Named(name string) *Benchmark {
+	all, short := &Benchmark{Key: Key{Name: name}, Values: map[string][]float64{}}, s.ShortNames()
+	for _, b := range s.Benchmarks {
+		if short(b.Key) != name || all.Units != nil && b.Card != all.Card {
+			continue
+		}
+		all.Card, all.Units = b.Card, b.Units
+		for unit, values := range b.Values {
+			all.Values[unit] = append(all.Values[unit], values...)
+		}
+	}
+	return all
+}
+
 // A Pair is one benchmark in two sets. Old or New is nil if it is in only one.
 type Pair struct {
 	Key

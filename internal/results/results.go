@@ -2,6 +2,7 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/perf/benchfmt"
 	"golang.org/x/perf/benchunit"
 
+	"github.com/warptest/warptest/internal/obstacle"
 	"github.com/warptest/warptest/internal/textfile"
 )
 
@@ -23,6 +25,11 @@ type Set struct {
 	Benchmarks []*Benchmark
 	// Failures are the lines that say a test or benchmark failed.
 	Failures []string
+	// Obstacle is what the machine lacked, if that stopped a test.
+	Obstacle error
+	// IsUnfinished says that some run's results have no closing line after them. Filtering takes that line out too,
+	// so IsUnfiltered says that there are lines which only the whole output of a run has.
+	IsUnfinished, IsUnfiltered bool
 	// Damage describes result lines that could not be read.
 	Damage []string
 	// Warnings are gpubench's, by the name of the benchmark as it was printed.
@@ -49,6 +56,14 @@ type Benchmark struct {
 	Values map[string][]float64
 }
 
+// Samples is how many times the benchmark ran. It is 0 for nil.
+func (b *Benchmark) Samples() int {
+	if b == nil || len(b.Units) == 0 {
+		return 0
+	}
+	return len(b.Values[b.Units[0]])
+}
+
 // ReadFile reads a file that must hold results. The path "-" is standard input.
 func ReadFile(path string) (*Set, error) {
 	read := os.ReadFile
@@ -66,6 +81,8 @@ func ReadFile(path string) (*Set, error) {
 	switch {
 	case len(s.Benchmarks) > 0:
 		return s, nil
+	case s.Obstacle != nil:
+		return nil, fmt.Errorf("%s has no results: %w", path, s.Obstacle)
 	case len(s.Failures) > 0:
 		return nil, fmt.Errorf("%s has no results, because its run failed (%s); mend that and run it again", path, s.Failures[0])
 	case len(s.Damage) > 0:
@@ -85,6 +102,8 @@ func (s *Set) Add(data []byte) error {
 	}
 	lines := clean(text)
 	s.noteRemarks(lines)
+	s.noteEndings(lines)
+	s.Obstacle = cmp.Or(s.Obstacle, obstacle.In(text))
 	if last := len(lines) - 1; startsLikeResult.MatchString(lines[last]) && figures.MatchString(strings.TrimPrefix(lines[last], strings.Fields(lines[last])[0])) &&
 		!wholeUnit.MatchString(lines[last]) {
 		s.Damage = append(s.Damage, fmt.Sprintf("%s:%d: the file ends in the middle of a result", s.Name, last+1))
@@ -116,22 +135,7 @@ var (
 	startsLikeResult = regexp.MustCompile(`^Benchmark\S*\s+\d`)
 	// wholeUnit ends a last line that has only lost its line end, as pasted text does.
 	wholeUnit = regexp.MustCompile(`(/op|/s|registers)\s*$`)
-	failure   = regexp.MustCompile(`^(?:Benchmark\S*\s+|\s*)(--- FAIL: .*)|^(panic: .*|FAIL\s.*|FAIL$|signal: .*)`)
-	warning   = regexp.MustCompile(`^\s+\S+\.go:\d+: warning: (.*)`)
 )
-
-func (s *Set) noteRemarks(lines []string) {
-	var about string
-	for _, line := range lines {
-		if name, ok := strings.CutPrefix(line, "--- BENCH: Benchmark"); ok {
-			about = name
-		} else if match := warning.FindStringSubmatch(line); match != nil && about != "" {
-			s.Warnings[about] = append(s.Warnings[about], match[1])
-		} else if match := failure.FindStringSubmatch(line); match != nil {
-			s.Failures = append(s.Failures, strings.TrimSpace(match[1]+match[2]))
-		}
-	}
-}
 
 func (s *Set) addResult(r *benchfmt.Result) {
 	if slices.ContainsFunc(r.Values, func(v benchfmt.Value) bool { return math.IsNaN(v.Value) || math.IsInf(v.Value, 0) }) {
