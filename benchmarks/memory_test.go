@@ -2,6 +2,7 @@ package benchmarks
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -44,6 +45,11 @@ func BenchmarkMemory(b *testing.B) {
 				start := time.Now()
 				trip, err := memory.Allocate(strategy, transposer, s.rows, s.columns)
 				allocating := time.Since(start)
+				if errors.Is(err, errors.ErrUnsupported) {
+					// Without -v, go test does not say why a benchmark is skipped.
+					fmt.Printf("warptest skips %s. It is an %v\n", strategy, err)
+					b.Skip(err)
+				}
 				require.NoError(b, err)
 				defer trip.Free()
 

@@ -35,7 +35,8 @@ func (s *Stream) Fill(dst Memory, value byte) error {
 	return s.queue(s.unlessEmpty(to, func() error { return s.backend.Fill(to.ptr, value, to.size()) }), to.owner)
 }
 
-// PrefetchToDevice queues moving a managed buffer's pages to the device.
+// PrefetchToDevice queues moving a managed buffer's pages to the device. The error of this and of
+// PrefetchToHost is [errors.ErrUnsupported] on a device without ConcurrentManagedAccess.
 func (s *Stream) PrefetchToDevice(m Memory) error { return s.prefetch(m, false) }
 
 // PrefetchToHost queues moving a managed buffer's pages to the host.
@@ -48,6 +49,10 @@ func (s *Stream) prefetch(m Memory, toHost bool) error {
 	}
 	if pages.kind != backend.ManagedMemory {
 		return fmt.Errorf("cannot prefetch %s memory; use Copy, or allocate it with AllocManaged", pages.kind)
+	}
+	if p := s.device.properties; !p.ConcurrentManagedAccess {
+		return fmt.Errorf("cannot prefetch: %w: %s has no concurrent managed access here, as is so under WSL; leave the prefetch out",
+			errors.ErrUnsupported, p.Name)
 	}
 	return s.direct("prefetch", s.unlessEmpty(pages, func() error { return s.backend.Prefetch(pages.ptr, pages.size(), toHost) }), pages.owner)
 }

@@ -1,8 +1,11 @@
 package gpu_test
 
 import (
+	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -53,12 +56,38 @@ func TestChildOpens(t *testing.T) {
 	t.Log("opened", open(t, ""))
 }
 
-// The driver here is testdata/driver.c, which describes cards but cannot run anything.
-func TestChoiceOfDevice(t *testing.T) {
-	t.Parallel()
+// fakeDriver returns the folder of testdata/driver.c's library, which describes cards but cannot run anything.
+func fakeDriver(t *testing.T) string {
 	dir := t.TempDir()
 	output, err := exec.Command("gcc", "-shared", "-fPIC", "testdata/driver.c", "-o", filepath.Join(dir, "libcuda.so.1")).CombinedOutput()
 	require.NoError(t, err, "%s", output)
+	return dir
+}
+
+func TestChildAsksTooMuchOfItsCard(t *testing.T) {
+	selftest.ChildOnly(t)
+	d := open(t, "gpu")
+	err := must(d.NewStream())(t).PrefetchToDevice(kept(gpu.AllocManaged[int32](d, 1))(t))
+	require.ErrorIs(t, err, errors.ErrUnsupported)
+	require.ErrorContains(t, err, "Card 1 has no concurrent managed access")
+
+	_, err = d.Load("testdata/basics.cu")
+	assert.ErrorContains(t, err, "is from CUDA 13.0, and this driver loads code from CUDA 12 at the newest; update the driver, or run warptest toolkit")
+}
+
+func TestWhatACardOrItsDriverLacksIsNamed(t *testing.T) {
+	t.Parallel()
+	nvcc := filepath.Join(selftest.WriteFiles(t, map[string]string{"nvcc": "#!/bin/sh\necho 'release 13.0, V13.0.88'\n"}), "nvcc")
+	require.NoError(t, os.Chmod(nvcc, 0o700))
+	output, passed := selftest.RunChild(t, []string{"LD_LIBRARY_PATH=" + fakeDriver(t), "WARPTEST_NVCC=" + nvcc},
+		"-test.v", "-test.run=^TestChildAsksTooMuchOfItsCard$")
+	assert.True(t, passed, output)
+	assert.Contains(t, output, "--- PASS")
+}
+
+func TestChoiceOfDevice(t *testing.T) {
+	t.Parallel()
+	dir := fakeDriver(t)
 	damaged := selftest.WriteFiles(t, map[string]string{"libcuda.so.1": "not a library"})
 
 	for _, c := range []struct{ name, spec, setting, want string }{
@@ -73,13 +102,13 @@ func TestChoiceOfDevice(t *testing.T) {
 		{"missing function", "gpu", "FAKE_MISSING=cuGraphLaunch", "the NVIDIA driver lacks cuGraphLaunch; install"},
 		{"no card", "gpu", "FAKE_INIT=100", "CUDA_ERROR_FAKE (made up); check that nvidia-smi lists a card"},
 		{"no card, free to choose", "", "FAKE_INIT=100", "opened the simulator, because start the NVIDIA driver"},
+		{"exclusive, and busy for a while", "gpu", "FAKE_MODE=3 FAKE_BUSY=2", "opened Card 1"},
+		{"prohibited", "gpu", "FAKE_MODE=2 FAKE_BUSY=1", "its compute mode is Prohibited"},
+		{"reserved", "gpu", "FAKE_BUSY=1", "the card is in use or reserved"},
 		{"damaged driver", "gpu", "LD_LIBRARY_PATH=" + damaged, "the NVIDIA driver does not load"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			env := []string{"LD_LIBRARY_PATH=" + dir, "WARPTEST_DEVICE=" + c.spec}
-			if c.setting != "" {
-				env = append(env, c.setting)
-			}
+			env := append([]string{"LD_LIBRARY_PATH=" + dir, "WARPTEST_DEVICE=" + c.spec}, strings.Fields(c.setting)...)
 			output, passed := selftest.RunChild(t, env, "-test.v", "-test.run=^TestChildOpens$")
 			assert.Contains(t, output, c.want)
 			assert.Equal(t, c.want[:6] == "opened", passed)

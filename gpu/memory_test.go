@@ -62,6 +62,9 @@ func TestEmptyBuffers(t *testing.T) {
 
 func TestPrefetch(t *testing.T) {
 	onEachBackEnd(t, func(t *testing.T, d *gpu.Device) {
+		if !d.Properties().ConcurrentManagedAccess {
+			t.Skip("prefetching needs concurrent managed access, which this device lacks")
+		}
 		s, managed := must(d.NewStream())(t), kept(gpu.AllocManaged[int32](d, 1000))(t)
 		clear(managed.Host())
 		managed.Host()[999] = 1

@@ -11,13 +11,17 @@ import (
 // and SharedStoreConflicts, as Nsight Compute defines them.
 type Counts = backend.Counts
 
-// LineTraffic is the Counts of one source line, with its File and Line.
+// Atomics are AtomicRequests and AtomicSectors, for atomic operations on global memory.
+type Atomics = backend.Atomics
+
+// LineTraffic is the Counts and Atomics of one source line, with its File and Line.
 type LineTraffic = backend.LineTraffic
 
 // Traffic is the memory traffic of some launches: in total, and by line.
 type Traffic struct {
 	Counts
 	Lines []LineTraffic
+	Atomics
 }
 
 // CountTraffic calls work, waits, and returns the traffic of the launches that
@@ -37,6 +41,8 @@ func (s *Stream) CountTraffic(work func() error) (Traffic, error) {
 	traffic.Lines = counter.StopCounting()
 	for _, line := range traffic.Lines {
 		traffic.Add(line.Counts)
+		traffic.AtomicRequests += line.AtomicRequests
+		traffic.AtomicSectors += line.AtomicSectors
 	}
 	return traffic, err
 }

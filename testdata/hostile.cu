@@ -39,6 +39,9 @@ __global__ void spinsForEver(int* out) {
   for (;;) continue;
 }
 
-__global__ void killsTheWorker(int* out) { raise(SIGKILL); }
+__global__ void killsTheWorker(int* out) { raise(SIGTERM); }
+
+// As the system does to a process when memory runs out.
+__global__ void isKilled(int* out) { raise(SIGKILL); }
 
 __global__ void sleepsForEver(int* out) { pause(); }

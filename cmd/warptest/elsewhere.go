@@ -37,7 +37,7 @@ var bundleCommand = command{
 		output := flags.String("o", "warptest-bundle.tar.gz", "the `file` to write")
 		return func(ctx context.Context, args []string) error {
 			o.Packages = args
-			return bundle.Write(ctx, o, *output, os.Stdout)
+			return bundle.Write(ctx, o, *output, stdout)
 		}
 	},
 }
@@ -52,7 +52,7 @@ var testCommand = command{
 		dir := flags.String("dir", "", dirUsage)
 		return func(ctx context.Context, args []string) error {
 			args, f.Args = splitPassed(args)
-			return failureIf(suite.Run(ctx, args, *dir, f, os.Stdout), suite.ErrFailed)
+			return failureIf(suite.Run(ctx, args, *dir, f, stdout), suite.ErrFailed)
 		}
 	},
 }
@@ -72,7 +72,7 @@ var remoteCommand = command{
 				return errors.New(`remote needs a host and a test binary; let go test give that, with -exec "warptest remote HOST"`)
 			}
 			o.Host, o.Command = args[0], args[1:]
-			status, err := remote.Run(ctx, o, os.Stdout, os.Stderr)
+			status, err := remote.Run(ctx, o, stdout, os.Stderr)
 			if status != 0 {
 				return failure{status: status}
 			}
@@ -97,7 +97,7 @@ var clusterCommand = command{
 			if o.Packages, o.SlurmFlags = splitPassed(args); o.Dir == "" {
 				o.Dir = time.Now().Format("warptest-20060102-150405")
 			}
-			return failureIf(cluster.Run(ctx, o, os.Stdout, os.Stderr), suite.ErrFailed)
+			return failureIf(cluster.Run(ctx, o, stdout, os.Stderr), suite.ErrFailed)
 		}
 	},
 }
@@ -109,7 +109,7 @@ var collectCommand = command{
 			if len(args) != 1 {
 				return errors.New("collect takes the folder of one run; see warptest cluster -h")
 			}
-			return failureIf(cluster.Collect(args[0], os.Stdout), suite.ErrFailed)
+			return failureIf(cluster.Collect(args[0], stdout), suite.ErrFailed)
 		}
 	},
 }

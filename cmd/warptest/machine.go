@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"io"
 	"os"
 
+	"github.com/warptest/warptest/internal/cuda"
 	"github.com/warptest/warptest/internal/inventory"
+	"github.com/warptest/warptest/internal/toolkit"
 )
 
 var (
@@ -17,9 +20,32 @@ var (
 	nvccCommand    = printing("nvcc", "print the path of the nvcc that would compile for a GPU", inventory.PrintNVCC)
 )
 
+var toolkitCommand = command{
+	name: "toolkit", arguments: "[flags]",
+	summary:  "install nvcc from conda-forge, with a host compiler that it accepts, and print its path",
+	examples: []string{"", "-cuda " + cuda.OldRelease},
+	define: func(flags *flag.FlagSet) action {
+		var release string
+		choiceFlag(flags, &release, "cuda", "the CUDA `release`, where auto suits the driver and the cards", "auto", cuda.OldRelease, cuda.NewRelease)
+		return func(ctx context.Context, args []string) error {
+			if len(args) > 0 {
+				return errors.New("toolkit takes no arguments; see warptest toolkit -h")
+			}
+			if release == "auto" {
+				release = cuda.SuitedRelease()
+			}
+			nvcc, err := toolkit.Install(ctx, release, os.Stderr)
+			if err == nil {
+				stdout.print(nvcc + "\n")
+			}
+			return err
+		}
+	},
+}
+
 // printing is a command with no flags or arguments.
 func printing(name, summary string, write func(io.Writer) error) command {
 	return command{name: name, summary: summary, examples: []string{""}, define: func(*flag.FlagSet) action {
-		return func(context.Context, []string) error { return write(os.Stdout) }
+		return func(context.Context, []string) error { return write(stdout) }
 	}}
 }

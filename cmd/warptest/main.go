@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -31,7 +32,7 @@ type action func(ctx context.Context, args []string) error
 var commands = []command{
 	initCommand, runCommand, buildCommand, compareCommand, gateCommand, nsysCommand, ncuCommand, sanitizeCommand, showCommand, reportCommand,
 	bundleCommand, testCommand, remoteCommand, clusterCommand, collectCommand,
-	doctorCommand, devicesCommand, deviceCommand, nvccCommand, cleanCommand, serveCommand, jobCommand,
+	doctorCommand, toolkitCommand, devicesCommand, deviceCommand, nvccCommand, cleanCommand, serveCommand, jobCommand,
 }
 
 // A failure gives exit status 1, or a test's own. Its message is empty if the output has said it all.
@@ -54,6 +55,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, os.Args[1:])
 	stop()
+	err = cmp.Or(stdout.err(), err)
 	var failed failure
 	switch {
 	case errors.As(err, &failed):
@@ -73,7 +75,7 @@ func run(ctx context.Context, args []string) error {
 	}
 	if slices.Contains([]string{"help", "-h", "-help", "--help"}, args[0]) {
 		if len(args) == 1 {
-			fmt.Println(overview())
+			stdout.print(overview() + "\n")
 			return nil
 		}
 		args = []string{args[1], "-h"}
@@ -111,11 +113,12 @@ func overview() string {
 }
 
 func (c command) printHelp(flags *flag.FlagSet) {
-	fmt.Printf("usage: %s\n\n%s%s.\n\n", strings.TrimSpace("warptest "+c.name+" "+c.arguments), strings.ToUpper(c.summary[:1]), c.summary[1:])
-	flags.SetOutput(os.Stdout)
+	stdout.print(fmt.Sprintf("usage: %s\n\n%s%s.\n\n",
+		strings.TrimSpace("warptest "+c.name+" "+c.arguments), strings.ToUpper(c.summary[:1]), c.summary[1:]))
+	flags.SetOutput(stdout)
 	flags.PrintDefaults()
-	fmt.Println("Examples:")
+	stdout.print("Examples:\n")
 	for _, example := range c.examples {
-		fmt.Println(" ", strings.TrimSpace("warptest "+c.name+" "+example))
+		stdout.print("  " + strings.TrimSpace("warptest "+c.name+" "+example) + "\n")
 	}
 }

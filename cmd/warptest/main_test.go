@@ -13,6 +13,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/warptest/warptest/internal/sim"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"warptest": main}) }
@@ -48,7 +50,9 @@ func runScripts(t *testing.T, dir string, settings ...string) {
 			env.Setenv("GIVEN_DEVICE", os.Getenv("WARPTEST_DEVICE"))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "eventually": eventually, "usesWarptest": usesWarptest},
+		// [small] holds where the simulator has less memory than an H100.
+		Condition: func(string) (bool, error) { return sim.Device().Properties().MemoryBytes < 80<<30, nil },
+		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "eventually": eventually, "usesWarptest": usesWarptest},
 	})
 }
 

@@ -51,7 +51,7 @@ var nsysCommand = command{
 			}
 			summary, err := nsys.Summarize(trace)
 			if err == nil {
-				err = summary.WriteText(os.Stdout)
+				err = summary.WriteText(stdout)
 			}
 			return errors.Join(verdict, err)
 		})
@@ -73,7 +73,7 @@ var ncuCommand = command{
 				return verdict
 			}
 			p.Extra = settings.Metrics
-			return errors.Join(verdict, p.WriteText(os.Stdout))
+			return errors.Join(verdict, p.WriteText(stdout))
 		})
 	},
 }
@@ -95,7 +95,7 @@ var sanitizeCommand = command{
 			if tools == nil {
 				tools = sanitize.Tools
 			}
-			return sanitize.Run(ctx, s, tools, os.Stdout, os.Stderr)
+			return sanitize.Run(ctx, s, tools, stdout, os.Stderr)
 		})
 	},
 }

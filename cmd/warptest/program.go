@@ -96,7 +96,7 @@ var initCommand = command{
 			if len(args) != 1 {
 				return errors.New("init takes one source file; see warptest init -h")
 			}
-			return scaffold.Init(args[0], o, os.Stdout)
+			return scaffold.Init(args[0], o, stdout)
 		}
 	},
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/backend"
 )
 
 // metrics are the figures for a run of so many nanoseconds, by unit.
@@ -58,7 +59,7 @@ func declareUnits(p gpu.Properties) {
 		}
 	}
 	if !p.HasClock {
-		declare("assume=exact better=lower", trafficUnits...)
+		declare("assume=exact better=lower", backend.TrafficUnits...)
 		return
 	}
 	declare("better=higher", "GB/s", "GFLOP/s", "%peak-memory", "%peak-fp32")

@@ -1,11 +1,20 @@
 // The kernels around a timed run. Profile summaries leave out names that start with "warptest".
 
+// The card's wall clock, in nanoseconds.
+__device__ long long wallClock() {
+  long long now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
 // Holds a stream until the host opens the gate, so that the work behind it is all queued before it
-// starts. The wait is bounded, in case that work waits for the device.
-extern "C" __global__ void warptestGate(const volatile int* open, int* gaveUp, long long patience) {
-  long long start = clock64();
+// starts. The wait is bounded, in case that work waits for the device. It is not counted in cycles,
+// which would last many times longer on a throttled card.
+extern "C" __global__ void warptestGate(const volatile int* open, int* gaveUp,
+                                        long long nanoseconds) {
+  long long start = wallClock();
   while (!*open) {
-    if (clock64() - start > patience) {
+    if (wallClock() - start > nanoseconds) {
       *gaveUp = 1;
       return;
     }
@@ -24,7 +33,7 @@ extern "C" __global__ void warptestEvict(const int4* zeros, size_t n, int* sink)
 // Returns at the first tick of the card's wall clock after the given time.
 __device__ long long tickAfter(long long time) {
   long long now;
-  do asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  do now = wallClock();
   while (now <= time);
   return now;
 }

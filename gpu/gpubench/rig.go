@@ -34,9 +34,18 @@ func rigFor(p gpu.Properties) (*rig, error) {
 	return get.(func() (*rig, error))()
 }
 
+// gatePatience is how long the gate waits for the work to be queued. A display's watchdog, which ends
+// the whole context, allows a kernel two seconds.
+func gatePatience(p gpu.Properties) time.Duration {
+	if p.HasWatchdog {
+		return time.Second
+	}
+	return 3 * time.Second
+}
+
 func newRig(p gpu.Properties) (*rig, error) {
-	// A few seconds of cycles; and enough data that no line survives the cache's replacement policy.
-	const patience, cacheFills, evictKernel = int64(4e9), 4, "warptestEvict"
+	// Enough data that no line survives the cache's replacement policy.
+	const cacheFills, evictKernel = 4, "warptestEvict"
 	d, err := gpu.Open(p.Spec)
 	if err != nil {
 		return nil, err
@@ -64,7 +73,7 @@ func newRig(p gpu.Properties) (*rig, error) {
 	open, gaveUp, megahertz := words.Slice(0, 1), words.Slice(1, 2), words.Slice(2, 3)
 	r := &rig{
 		evict: bind(evictKernel, gpu.Cover(zeros.Len(), 512), zeros, zeros.Len(), gaveUp),
-		gate:  bind(timing.GateKernel, gpu.Cover(1, 1), open, gaveUp, patience),
+		gate:  bind(timing.GateKernel, gpu.Cover(1, 1), open, gaveUp, gatePatience(p).Nanoseconds()),
 		probe: bind(timing.ProbeKernel, gpu.Cover(1, 1), megahertz),
 		open:  &open.Host()[0], gaveUp: &gaveUp.Host()[0], megahertz: &megahertz.Host()[0],
 		rated: p.Hertz / 1e6,

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/backend"
 	"github.com/warptest/warptest/internal/harness"
 	"github.com/warptest/warptest/internal/timing"
 	"github.com/warptest/warptest/internal/trial"
@@ -145,7 +146,10 @@ func (s *search) screen(e *entrant) (err error) {
 	if !s.device.Properties().HasClock {
 		e.metrics, err = count(j, upTo(1))
 		t := j.traffic
-		e.runs, e.cost = 1, float64(t.LoadRequests+t.LoadSectors+t.StoreRequests+t.StoreSectors+t.SharedLoadConflicts+t.SharedStoreConflicts)
+		e.runs, e.cost = 1, 0
+		for _, count := range backend.Figures(t.Counts, t.Atomics) {
+			e.cost += float64(count)
+		}
 		return err
 	}
 	return withClock(j, func(c clock) error {

@@ -4,12 +4,8 @@ import (
 	"cmp"
 
 	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/backend"
 )
-
-var trafficUnits = []string{
-	"load-requests/op", "load-sectors/op", "store-requests/op", "store-sectors/op",
-	"shared-load-conflicts/op", "shared-store-conflicts/op",
-}
 
 // count returns traffic in place of time, running the job for as long as more says.
 func count(j *job, more func() bool) (map[string]float64, error) {
@@ -30,10 +26,8 @@ func count(j *job, more func() bool) (map[string]float64, error) {
 
 func trafficMetrics(t gpu.Traffic, operations int) map[string]float64 {
 	metrics := noTime()
-	for i, count := range []int64{
-		t.LoadRequests, t.LoadSectors, t.StoreRequests, t.StoreSectors, t.SharedLoadConflicts, t.SharedStoreConflicts,
-	} {
-		metrics[trafficUnits[i]] = float64(count) / float64(operations)
+	for i, count := range backend.Figures(t.Counts, t.Atomics) {
+		metrics[backend.TrafficUnits[i]] = float64(count) / float64(operations)
 	}
 	return metrics
 }

@@ -1,6 +1,7 @@
 // A stand-in for libcuda.so.1 with three cards, for testing how a device is chosen and refused.
 // FAKE_VERSION, FAKE_INIT and FAKE_MISSING set its version, cuInit's result and a function it
-// lacks.
+// lacks. FAKE_MODE is the cards' compute mode, and FAKE_BUSY how many times they refuse a context.
+// Like a card under WSL, they have no concurrent managed access.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,18 @@ static int init(void) { return setting("FAKE_INIT", 0); }
 static int count(int* cards) { return *cards = 3, 0; }
 static int get(int* card, int number) { return *card = number, 0; }
 static int name(char* text, int size, int card) { return snprintf(text, size, "Card %d", card), 0; }
-static int attribute(int* value, int which, int card) { return *value = card == 1 ? 100 : 10, 0; }
+static int attribute(int* value, int which, int card) {
+  enum { kComputeMode = 20, kConcurrentManagedAccess = 89 };
+  *value = card == 1 ? 100 : 10;
+  if (which == kComputeMode) *value = setting("FAKE_MODE", 0);
+  if (which == kConcurrentManagedAccess) *value = 0;
+  return 0;
+}
+static int retain(void) {
+  static int calls;
+  return calls++ < setting("FAKE_BUSY", 0) ? 46 : 0;
+}
+static int allocate(void** memory, size_t bytes) { return *memory = calloc(bytes, 1), 0; }
 static int error_name(int error, const char** text) { return *text = "CUDA_ERROR_FAKE", 0; }
 static int error_text(int error, const char** text) { return *text = "made up", 0; }
 
@@ -29,6 +41,8 @@ int cuGetProcAddress(const char* symbol, void** function) {
                {"cuDeviceGet", get},
                {"cuDeviceGetName", name},
                {"cuDeviceGetAttribute", attribute},
+               {"cuDevicePrimaryCtxRetain", retain},
+               {"cuMemAllocManaged", allocate},
                {"cuGetErrorName", error_name},
                {"cuGetErrorString", error_text}};
   if (getenv("FAKE_MISSING") && strcmp(getenv("FAKE_MISSING"), symbol) == 0) return 500;

@@ -44,8 +44,7 @@ func Remember(file *source.File) {
 
 // Add writes a note for each source file that the traffic and findings name.
 func Add(test string, traffic []backend.LineTraffic, findings []*backend.Finding) error {
-	path := os.Getenv(Variable)
-	if path == "" {
+	if os.Getenv(Variable) == "" {
 		return nil
 	}
 	var notes []*Note
@@ -65,29 +64,31 @@ func Add(test string, traffic []backend.LineTraffic, findings []*backend.Finding
 	for _, finding := range findings {
 		noteFor(finding.File).Findings = append(noteFor(finding.File).Findings, finding)
 	}
-	if err := appendTo(path, notes); err != nil {
-		return fmt.Errorf("%w; set %s to a file that can be written", err, Variable)
-	}
-	return nil
-}
-
-// appendTo writes once, so that the notes of parallel tests stay whole.
-func appendTo(path string, notes []*Note) error {
 	var text bytes.Buffer
 	for _, note := range notes {
 		if err := json.NewEncoder(&text).Encode(note); err != nil {
 			return err
 		}
 	}
-	if len(notes) == 0 {
+	return Append(text.Bytes())
+}
+
+// Append adds encoded notes to the file that the environment names, if it names one.
+// It writes once, so that the notes of parallel tests stay whole.
+func Append(encoded []byte) error {
+	path := os.Getenv(Variable)
+	if path == "" || len(encoded) == 0 {
 		return nil
 	}
 	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = file.Write(encoded)
+		err = cmp.Or(err, file.Close())
 	}
-	_, err = file.Write(text.Bytes())
-	return cmp.Or(err, file.Close())
+	if err != nil {
+		return fmt.Errorf("%w; set %s to a file that can be written", err, Variable)
+	}
+	return nil
 }
 
 // Signature starts every such file.

@@ -149,3 +149,8 @@ type Graph interface {
 	IsEmpty() bool
 	Close() error
 }
+
+// A Stopper is a Device that can undo Start, before anything has been made on it.
+type Stopper interface {
+	Stop() error
+}

@@ -1,6 +1,12 @@
 package backend
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
+
+// ErrBusy is from [Device.Start], which may succeed later.
+var ErrBusy = errors.New("it is in exclusive mode and another process has it")
 
 // An Error is a failed CUDA operation. The simulator uses the same names.
 type Error struct {

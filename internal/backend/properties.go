@@ -26,4 +26,9 @@ type Properties struct {
 
 	// HasClock reports whether the device can time its work. The simulator cannot.
 	HasClock bool
+	// HasWatchdog reports whether the driver ends a kernel that runs long, as it does on a card with a display.
+	HasWatchdog bool
+	// ConcurrentManagedAccess reports whether managed memory moves on demand and can be prefetched.
+	// It is false under WSL and on cards before Pascal.
+	ConcurrentManagedAccess bool
 }

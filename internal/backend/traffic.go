@@ -29,9 +29,29 @@ func (c *Counts) Add(other Counts) {
 	c.SharedStoreConflicts += other.SharedStoreConflicts
 }
 
+// Atomics are the requests and sectors of atomic operations on global memory, whether or not they return a value.
+type Atomics struct {
+	AtomicRequests, AtomicSectors int64
+}
+
 // LineTraffic is the traffic of one source line.
 type LineTraffic struct {
 	File string
 	Line int
 	Counts
+	Atomics
+}
+
+// TrafficUnits are the benchmark units of the counts, in the order of [Figures].
+var TrafficUnits = []string{
+	"load-requests/op", "load-sectors/op", "store-requests/op", "store-sectors/op", "atomic-requests/op", "atomic-sectors/op",
+	"shared-load-conflicts/op", "shared-store-conflicts/op",
+}
+
+// Figures lists all of the counts.
+func Figures(c Counts, a Atomics) []int64 {
+	return []int64{
+		c.LoadRequests, c.LoadSectors, c.StoreRequests, c.StoreSectors, a.AtomicRequests, a.AtomicSectors,
+		c.SharedLoadConflicts, c.SharedStoreConflicts,
+	}
 }

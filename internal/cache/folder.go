@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/warptest/warptest/internal/obstacle"
 )
 
 // Dir returns this user's folder of entries. They are run as programs, so nobody else may reach it.
@@ -31,13 +33,14 @@ func Dir() (string, error) {
 		return "", unusable(err)
 	}
 	if info, err := os.Lstat(dir); err != nil || !info.IsDir() || info.Mode().Perm()&0o077 != 0 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
-		return "", fmt.Errorf("the kernel cache %s is not yours alone; delete it, or set WARPTEST_CACHE to a folder on a file system with Unix permissions", dir)
+		return "", obstacle.New(fmt.Errorf(
+			"the kernel cache %s is not yours alone; delete it, or set WARPTEST_CACHE to a folder on a file system with Unix permissions", dir))
 	}
 	return dir, nil
 }
 
 func unusable(err error) error {
-	return fmt.Errorf("use the kernel cache: %w; set WARPTEST_CACHE to a writable folder with room", err)
+	return obstacle.New(fmt.Errorf("use the kernel cache: %w; set WARPTEST_CACHE to a writable folder with room", err))
 }
 
 // Limit is the size in bytes past which entries are evicted.

@@ -100,13 +100,8 @@ func prepare(ctx context.Context, o Options) (p plan, err error) {
 
 // slurm puts the user's flags after ours, so that they win.
 func (o Options) slurm(ctx context.Context, tool string, own []string, program ...string) *exec.Cmd {
-	asksForGPU := func(flag string) bool {
-		return strings.HasPrefix(flag, "--gres") || strings.HasPrefix(flag, "--gpus") || strings.HasPrefix(flag, "-G")
-	}
-	if !slices.ContainsFunc(o.SlurmFlags, asksForGPU) {
-		own = append(own, "--gres=gpu:1")
-	}
-	command := exec.CommandContext(ctx, tool, slices.Concat([]string{"--job-name=warptest", "--nodes=1", "--ntasks=1"}, own, o.SlurmFlags, program)...)
+	args := slices.Concat([]string{"--job-name=warptest", "--nodes=1", "--ntasks=1"}, own, withGPU(o.SlurmFlags), program)
+	command := exec.CommandContext(ctx, tool, args...)
 	// A job has asked for a GPU, so it must not fall back to the simulator.
 	command.Dir, command.Env = o.Dir, append(os.Environ(), "WARPTEST_DEVICE="+cmp.Or(os.Getenv("WARPTEST_DEVICE"), "gpu"))
 	// Killed outright, srun would leave its job running.

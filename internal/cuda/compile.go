@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/warptest/warptest/internal/attach"
 	"github.com/warptest/warptest/internal/backend"
 	"github.com/warptest/warptest/internal/cache"
+	"github.com/warptest/warptest/internal/obstacle"
 	"github.com/warptest/warptest/internal/source"
 )
 
@@ -35,25 +37,19 @@ func Compile(file *source.File, kernels []string, major, minor int) (*backend.Im
 	path, built, err := compiled.BuildKernels(source.Recipe{
 		Key:    cacheKey(nvcc, options),
 		Suffix: ".cubin",
+		Repair: toolkitAdvice,
 		Compile: func(scratch, unit string, flags []string, output string) error {
-			err := nvcc.Run(scratch, slices.Concat(options, flags, []string{unit, "-o", output})...)
-			var refusal *source.CompileError
-			if errors.As(err, &refusal) && strings.Contains(refusal.Output, "Unsupported gpu architecture") {
-				return fmt.Errorf("%s cannot compile for this card (%s); set WARPTEST_NVCC to a toolkit that supports it",
-					nvcc.Path, arch)
-			}
-			return err
+			return compileFor(arch, nvcc, scratch, slices.Concat(options, flags, []string{unit, "-o", output}))
 		},
 	}, kernels)
 	if err != nil {
 		return nil, err
 	}
 
-	cubin, err := elf.Open(path)
+	cubin, err := openCubin(path)
 	if err != nil {
 		return nil, cache.Unreadable(path, err)
 	}
-	defer cubin.Close()
 	table, err := cubin.Symbols()
 	if err != nil {
 		return nil, cache.Unreadable(path, err)
@@ -70,9 +66,21 @@ func Compile(file *source.File, kernels []string, major, minor int) (*backend.Im
 	return image, nil
 }
 
-// cacheKey includes the flags that nvcc takes from the environment.
+// compileFor runs nvcc, and explains its refusal of an architecture.
+func compileFor(arch string, nvcc *source.Compiler, scratch string, args []string) error {
+	err := nvcc.Run(scratch, args...)
+	if refusal := (*source.CompileError)(nil); errors.As(err, &refusal) && unknownArchitecture.MatchString(refusal.Output) {
+		return obstacle.New(fmt.Errorf("%s cannot compile for %s; set WARPTEST_NVCC to one that can, or %s", nvcc.Path, arch, toolkitAdvice))
+	}
+	return err
+}
+
+// unknownArchitecture is what nvcc says of a card that is too old for it, and of one that is too new.
+var unknownArchitecture = regexp.MustCompile(`Unsupported gpu architecture|is not defined for option 'gpu-architecture'`)
+
+// cacheKey includes nvcc's folder, which may hold its host compiler, and what it takes from the environment.
 func cacheKey(nvcc *source.Compiler, options []string) []string {
-	return slices.Concat(options, []string{nvcc.Version, os.Getenv("NVCC_PREPEND_FLAGS"), os.Getenv("NVCC_APPEND_FLAGS")})
+	return slices.Concat(options, []string{nvcc.Root(), nvcc.Version, os.Getenv("NVCC_PREPEND_FLAGS"), os.Getenv("NVCC_APPEND_FLAGS"), os.Getenv("NVCC_CCBIN")})
 }
 
 // lineInfo gives profilers source lines, unless a name has what nvcc fails to escape in its PTX.

@@ -1,8 +1,13 @@
 package cuda
 
 import (
+	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,10 +19,26 @@ import (
 )
 
 // These tests need nvcc but no GPU. .ci/run sets WARPTEST_NVCC, so there they cannot skip.
-func compileForH100(t *testing.T, path string, kernels ...string) *backend.Image {
-	if _, err := source.FindNVCC(); err != nil && os.Getenv("WARPTEST_NVCC") == "" {
+func needsNVCC(t *testing.T) {
+	_, err := source.FindNVCC()
+	if err != nil && os.Getenv("WARPTEST_NVCC") == "" {
 		t.Skip(err)
 	}
+	require.NoError(t, err)
+}
+
+var flagCards = flag.String("cards", "90", "the compute capabilities to compile for, as in 75,120")
+
+func forEachCard(t *testing.T, test func(t *testing.T, capability int)) {
+	for card := range strings.SplitSeq(*flagCards, ",") {
+		capability, err := strconv.Atoi(card)
+		require.NoError(t, err)
+		t.Run("sm_"+card, func(t *testing.T) { test(t, capability) })
+	}
+}
+
+func compile(t *testing.T, capability int, path string, kernels ...string) *backend.Image {
+	needsNVCC(t)
 	file, err := source.Read(nil, path, source.Options{})
 	require.NoError(t, err)
 	if len(kernels) == 0 {
@@ -30,7 +51,7 @@ func compileForH100(t *testing.T, path string, kernels ...string) *backend.Image
 			}
 		}
 	}
-	image, err := Compile(file, kernels, 9, 0)
+	image, err := Compile(file, kernels, capability/10, capability%10)
 	require.NoError(t, err)
 	return image
 }
@@ -50,16 +71,30 @@ func TestEveryCatalogKernelCompiles(t *testing.T) {
 	paths, err := filepath.Glob("../../kernels/*/*.cu")
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
-	for _, path := range append(paths, "../../gpu/gpubench/rig.cu") {
-		t.Run(path[len("../../"):], func(t *testing.T) {
-			t.Parallel()
-			assert.NotEmpty(t, compileForH100(t, path).Signatures)
-		})
+	forEachCard(t, func(t *testing.T, capability int) {
+		for _, path := range append(slices.Clip(paths), "../../gpu/gpubench/rig.cu") {
+			t.Run(path[len("../../"):], func(t *testing.T) {
+				t.Parallel()
+				assert.NotEmpty(t, compile(t, capability, path).Signatures)
+			})
+		}
+	})
+}
+
+func TestACardThatNVCCDoesNotKnowIsNoFaultOfTheFile(t *testing.T) {
+	needsNVCC(t)
+	file, err := source.Read(nil, "../../gpu/gpubench/rig.cu", source.Options{})
+	require.NoError(t, err)
+	for _, major := range []int{3, 99} {
+		_, err = Compile(file, nil, major, 5)
+		assert.ErrorContains(t, err, fmt.Sprintf("cannot compile for sm_%d5; set WARPTEST_NVCC", major))
 	}
 }
 
-func TestNVCCDescribesKernelsAndVariables(t *testing.T) {
-	image := compileForH100(t, "../../gpu/testdata/names.cu", "hidden", "cLinkage", "anonymous", "constant<short, 3>")
+func TestNVCCDescribesKernelsAndVariables(t *testing.T) { forEachCard(t, testDescriptions) }
+
+func testDescriptions(t *testing.T, capability int) {
+	image := compile(t, capability, "../../gpu/testdata/names.cu", "hidden", "cLinkage", "anonymous", "constant<short, 3>")
 	var symbols []string
 	for _, signature := range image.Signatures {
 		symbols = append(symbols, source.Demangle(image.Kernels[signature.Declaration]))
@@ -70,11 +105,11 @@ func TestNVCCDescribesKernelsAndVariables(t *testing.T) {
 		image.Signatures[3].Params)
 
 	assert.Equal(t, map[string]string{"calls": "calls", "table::last": "_ZN5table4lastE", "weights": "weights"},
-		compileForH100(t, "../../gpu/testdata/symbols.cu", "weigh").Variables)
+		compile(t, capability, "../../gpu/testdata/symbols.cu", "weigh").Variables)
 }
 
 func TestTruncatedCubinsAreRefused(t *testing.T) {
-	cubin, err := os.ReadFile(compileForH100(t, "../../gpu/gpubench/rig.cu").Path)
+	cubin, err := os.ReadFile(compile(t, 90, "../../gpu/gpubench/rig.cu").Path)
 	require.NoError(t, err)
 	require.NoError(t, checkWhole(cubin))
 	for _, size := range []int{0, 10, len(cubin) / 2, len(cubin) - 1} {
@@ -84,7 +119,7 @@ func TestTruncatedCubinsAreRefused(t *testing.T) {
 
 // nvcc builds shell commands of the paths that it is given.
 func TestPathsReachNVCCAsText(t *testing.T) {
-	compileForH100(t, "../../gpu/gpubench/rig.cu")
+	needsNVCC(t)
 	const odd = "a `false` $(false) \"b\" 'c', d\\;e"
 	dir := selftest.WriteFiles(t, map[string]string{
 		odd + "/" + odd + ".cu": "#include <step.h>\n#include \"beside.h\"\n__global__ void k(int* out) { *out = kStep + kBeside; }\nint main() {}",

@@ -19,7 +19,9 @@ type device struct {
 	properties backend.Properties
 	// residentThreads is the most that a multiprocessor holds.
 	residentThreads int
-	start           func() error
+	computeMode     int
+	// starting guards the rest until Start has succeeded.
+	starting sync.Mutex
 	context
 	// copies is the stream of Write and Read.
 	copies uintptr
@@ -43,7 +45,6 @@ var devices = sync.OnceValues(func() ([]backend.Device, error) {
 	var all []backend.Device
 	for i := 0; result == success && i < int(count); i++ {
 		d := &device{}
-		d.start = sync.OnceValue(d.retainContext)
 		result = d.describe(i)
 		all = append(all, d)
 	}
@@ -64,13 +65,22 @@ const (
 	attrWarpSize           = 10
 	attrKilohertz          = 13
 	attrMultiprocessors    = 16
+	attrHasWatchdog        = 17
+	attrComputeMode        = 20
 	attrMemoryKilohertz    = 36
 	attrMemoryBusBits      = 37
 	attrL2Bytes            = 38
 	attrResidentThreads    = 39
 	attrMajor              = 75
 	attrMinor              = 76
+	attrConcurrentManaged  = 89
 	attrMaxSharedOptIn     = 97
+)
+
+// CUcomputemode values.
+const (
+	prohibitedMode = 2
+	exclusiveMode  = 3
 )
 
 // describe fills in the properties and returns the first failure.
@@ -104,7 +114,11 @@ func (d *device) describe(ordinal int) (first status) {
 		MaxThreadsPerBlock: attribute(attrMaxThreadsPerBlock),
 		MaxSharedBytes:     attribute(attrMaxSharedOptIn),
 		HasClock:           true,
+		HasWatchdog:        attribute(attrHasWatchdog) != 0,
+
+		ConcurrentManagedAccess: attribute(attrConcurrentManaged) != 0,
 	}
+	d.computeMode = attribute(attrComputeMode)
 	p := &d.properties
 	p.Hertz, d.residentThreads = 1e3*float64(attribute(attrKilohertz)), attribute(attrResidentThreads)
 	const flopsPerMultiplyAdd = 2
@@ -126,14 +140,39 @@ func float32Lanes(major, minor int) int {
 
 func (d *device) Properties() backend.Properties { return d.properties }
 
-func (d *device) Start() error { return d.start() }
+func (d *device) Start() error {
+	d.starting.Lock()
+	defer d.starting.Unlock()
+	if d.copies != 0 {
+		return nil
+	}
+	if err := d.retainContext(); err != nil {
+		return err
+	}
+	return d.call(cuStreamCreate, uintptr(unsafe.Pointer(&d.copies)), nonBlocking).check("open " + d.properties.Name)
+}
 
 func (d *device) retainContext() error {
-	result := noContext.call(cuDevicePrimaryCtxRetain, uintptr(unsafe.Pointer(&d.context)), uintptr(d.handle))
-	if result == success {
-		result = d.call(cuStreamCreate, uintptr(unsafe.Pointer(&d.copies)), nonBlocking)
+	switch result := noContext.call(cuDevicePrimaryCtxRetain, uintptr(unsafe.Pointer(&d.context)), uintptr(d.handle)); {
+	case result == success:
+		return nil
+	case d.computeMode == prohibitedMode:
+		return fmt.Errorf("cannot open %s: its compute mode is Prohibited; choose another card with WARPTEST_DEVICE", d.properties.Spec)
+	// Older drivers answer that the device is invalid.
+	case d.computeMode == exclusiveMode && (result == deviceUnavailable || result == invalidDevice):
+		return backend.ErrBusy
+	default:
+		return result.asError("open " + d.properties.Name)
 	}
-	return result.check("open " + d.properties.Name)
+}
+
+// Stop undoes Start, for a process that has made nothing on the card, so that another can have it in exclusive mode.
+func (d *device) Stop() error {
+	d.starting.Lock()
+	defer d.starting.Unlock()
+	result := cmp.Or(d.call(cuStreamDestroy, d.copies), noContext.call(cuDevicePrimaryCtxRelease, uintptr(d.handle)))
+	d.copies, d.context = 0, noContext
+	return result.check("close " + d.properties.Name)
 }
 
 // FlushProfile is needed because Go exits without running C's exit handlers,

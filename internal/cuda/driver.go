@@ -50,6 +50,7 @@ var (
 	cuDeviceGetAttribute        = declare("cuDeviceGetAttribute", abiVersion)
 	cuDeviceTotalMem            = declare("cuDeviceTotalMem", abiVersion)
 	cuDevicePrimaryCtxRetain    = declare("cuDevicePrimaryCtxRetain", abiVersion)
+	cuDevicePrimaryCtxRelease   = declare("cuDevicePrimaryCtxRelease", abiVersion)
 	cuCtxSetCurrent             = declare("cuCtxSetCurrent", abiVersion)
 	cuCtxSynchronize            = declare("cuCtxSynchronize", abiVersion)
 	cuMemGetInfo                = declare("cuMemGetInfo", abiVersion)
@@ -112,6 +113,8 @@ func (c context) call(p *proc, args ...uintptr) status {
 }
 
 var driverVersion int32
+
+func driverMajor() int { return int(driverVersion) / 1000 }
 
 const updateDriver = "install NVIDIA driver 525 or newer"
 

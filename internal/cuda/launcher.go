@@ -20,6 +20,9 @@ const lastError = "warptest_last_error"
 
 func (d *device) Toolchain(p source.Program) (source.Toolchain, error) {
 	const asker = "#include <cuda_runtime.h>\nextern \"C\" int " + lastError + "() { return cudaGetLastError(); }\n"
+	if err := CheckToolkit(); err != nil {
+		return source.Toolchain{}, err
+	}
 	t, err := Toolchain(p, fmt.Sprintf("sm_%d%d", d.properties.Major, d.properties.Minor), asker)
 	t.Exports = []string{lastError}
 	return t, err

@@ -26,6 +26,9 @@ type module struct {
 }
 
 func (d *device) Compile(file *source.File, kernels []string) (*backend.Image, error) {
+	if err := CheckToolkit(); err != nil {
+		return nil, err
+	}
 	return Compile(file, kernels, d.properties.Major, d.properties.Minor)
 }
 

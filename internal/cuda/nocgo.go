@@ -17,3 +17,5 @@ func DescribeDriver() (string, error) {
 
 // FindCUPTI reports that there is no driver.
 func FindCUPTI() (string, error) { return "", ErrNoDriver }
+
+func driverMajor() int { return 0 }

@@ -35,8 +35,8 @@ func Toolchain(p source.Program, arch string, extraSource string, extraLinkerFla
 			} else if !file.IsCUDA() {
 				language = "c++"
 			}
-			return source.Recipe{Key: append(slices.Clip(key), language), Compile: func(scratch, unit string, flags []string, output string) error {
-				return nvcc.Run(scratch, slices.Concat(options, flags, []string{"-x", language, "-c", unit, "-o", output})...)
+			return source.Recipe{Key: append(slices.Clip(key), language), Repair: toolkitAdvice, Compile: func(scratch, unit string, flags []string, output string) error {
+				return compileFor(arch, nvcc, scratch, slices.Concat(options, flags, []string{"-x", language, "-c", unit, "-o", output}))
 			}}, nil
 		},
 		Link: func(scratch string, inputs, linkerFlags []string, output string) error {

@@ -15,10 +15,12 @@ import (
 type status int32
 
 const (
-	success      status = 0
-	invalidValue status = 1
-	outOfMemory  status = 2
-	noDevice     status = 100
+	success           status = 0
+	invalidValue      status = 1
+	outOfMemory       status = 2
+	deviceUnavailable status = 46
+	noDevice          status = 100
+	invalidDevice     status = 101
 )
 
 const locateOnSimulator = "run the test with WARPTEST_DEVICE=sim or under compute-sanitizer to find the line"
@@ -28,6 +30,7 @@ var remedies = map[status]struct {
 	fix   string
 	fatal bool
 }{
+	46:  {fix: "the card is in use or reserved; nvidia-smi shows by what"},
 	100: {fix: "check that nvidia-smi lists a card and that CUDA_VISIBLE_DEVICES does not hide it"},
 	200: {fix: "the file is damaged, or was made by a CUDA newer than the driver; rebuild it or update the driver"},
 	209: {fix: "the file has no code for this card; rebuild it with the card's -arch"},

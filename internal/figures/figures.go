@@ -9,6 +9,9 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+	"unicode/utf8"
+
+	"github.com/mitchellh/go-wordwrap"
 )
 
 // Number has three significant digits, or all that come before the point, in groups of three.
@@ -42,6 +45,14 @@ func Bytes(n float64) string { return scaled(n, 1024, "B", "KiB", "MiB", "GiB", 
 
 // Percent takes a share of 1.
 func Percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+// Ratio is as in "1.63×" or "207×".
+func Ratio(ratio float64) string {
+	if ratio < 10 {
+		return fmt.Sprintf("%.2f×", ratio)
+	}
+	return Number(ratio) + "×"
+}
 
 // Count is "1 run" or "2 runs".
 func Count(n float64, noun string) string {
@@ -105,4 +116,28 @@ func Shorten(name string) string {
 // Word makes text fit for a benchmark's name or unit, which end at a space.
 func Word(text string) string {
 	return strings.Join(strings.Fields(Printable(strings.ReplaceAll(text, ", ", ","))), "_")
+}
+
+// Columns is the width of a terminal, as output assumes it.
+const Columns = 120
+
+// Wrap breaks each line that is too wide at its spaces, and indents what runs over. It ends the text with a line end.
+func Wrap(text string) string {
+	const indent = "    "
+	var wrapped strings.Builder
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSuffix(line, "\n"); utf8.RuneCountInString(line) > Columns {
+			line = strings.ReplaceAll(wordwrap.WrapString(line, Columns-uint(len(indent))), "\n", "\n"+indent)
+		}
+		wrapped.WriteString(line + "\n")
+	}
+	return wrapped.String()
+}
+
+// List joins words as in "a, b and c".
+func List(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/internal/annotate"
 	"github.com/warptest/warptest/internal/cardlock"
+	"github.com/warptest/warptest/internal/obstacle"
 	"github.com/warptest/warptest/internal/peek"
 )
 
@@ -137,7 +138,9 @@ func Must(tb testing.TB, err error) {
 		return
 	}
 	findings := gpu.Findings(err)
-	if len(findings) == 0 {
+	if len(findings) == 0 && obstacle.Is(err) {
+		tb.Fatal(obstacle.Prefix + err.Error())
+	} else if len(findings) == 0 {
 		tb.Fatal(err)
 	}
 	err = errors.Join(err, annotate.Add(tb.Name(), nil, findings))

@@ -7,13 +7,14 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/warptest/warptest/internal/cache"
 	"github.com/warptest/warptest/internal/cuda"
+	"github.com/warptest/warptest/internal/figures"
 	"github.com/warptest/warptest/internal/profile"
 	"github.com/warptest/warptest/internal/source"
 )
@@ -28,7 +29,7 @@ var parts = []part{
 	{"g++", func() (string, error) { return describe(source.FindGXX()) }},
 	{"driver", cuda.DescribeDriver},
 	{"cards", describeCards},
-	{"nvcc", describeNVCC},
+	{"nvcc", func() (string, error) { return describe(source.FindNVCC()) }},
 	{"CUPTI", cuda.FindCUPTI},
 	{"nsys", profile.Nsys.Find},
 	{"ncu", profile.Ncu.Find},
@@ -39,52 +40,85 @@ var parts = []part{
 	{"cache", describeCache},
 }
 
+// trials really compile and run a kernel, once their parts are there.
+var trials = []struct {
+	part
+	needs string
+}{
+	{part{"simulator", trySimulator}, "g++ cache"},
+	{part{"toolkit", tryToolkit}, "nvcc cache"},
+	{part{"GPU", tryCards}, "cards nvcc cache toolkit"},
+}
+
 var abilities = []struct{ what, needs string }{
-	{"test and run programs on the simulator", "g++ cache"},
-	{"test, time and run programs on a GPU", "cards nvcc cache"},
-	{"time as exactly as nsys does", "cards nvcc CUPTI"},
-	{"warptest nsys", "cards nvcc nsys"},
-	{"warptest ncu", "cards nvcc ncu counters"},
-	{"warptest sanitize", "cards nvcc sanitizer"},
+	{"test and run programs on the simulator", "g++ cache simulator"},
+	{"test, time and run programs on a GPU", onGPU},
+	{"time as exactly as nsys does", onGPU + " CUPTI"},
+	{"warptest nsys", onGPU + " nsys"},
+	{"warptest ncu", onGPU + " ncu counters"},
+	{"warptest sanitize", onGPU + " sanitizer"},
 	{"warptest remote", "ssh"},
 	{"warptest cluster", "srun"},
 }
 
+const onGPU = "cards nvcc cache toolkit GPU"
+
+// An examination has what Doctor has found so far.
+type examination struct {
+	lines  [][]string
+	advice string
+	// faults has "missing" or "not working" for each part that is so.
+	faults map[string]string
+}
+
+func (e *examination) check(p part, fault string) {
+	found, err := p.find()
+	if err != nil {
+		found, e.faults[p.name] = fault, fault
+	}
+	if err != nil && !errors.Is(err, cuda.ErrNoDriver) {
+		e.advice += figures.Wrap(fmt.Sprintf("  %s: %v", p.name, strings.ReplaceAll(err.Error(), "\n", "\n    ")))
+	}
+	name := p.name
+	for line := range strings.SplitSeq(found, "\n") {
+		e.lines, name = append(e.lines, []string{name, line}), ""
+	}
+}
+
+// lacks says which of the parts that something needs are at fault, or is empty.
+func (e *examination) lacks(needs string) string {
+	var reasons []string
+	for _, fault := range []string{"missing", "not working"} {
+		if names := slices.DeleteFunc(strings.Fields(needs), func(name string) bool { return e.faults[name] != fault }); len(names) > 0 {
+			reasons = append(reasons, fault+": "+strings.Join(names, ", "))
+		}
+	}
+	return strings.Join(reasons, "; ")
+}
+
 // Doctor writes what this machine has, what that allows, and how to get the rest. It fails if no kernel can run.
 func Doctor(w io.Writer) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	isMissing := map[string]bool{}
-	var advice []string
+	e := &examination{faults: map[string]string{}}
 	for _, p := range parts {
-		found, err := p.find()
-		if isMissing[p.name] = err != nil; err != nil {
-			found = "missing"
-		}
-		if err != nil && !errors.Is(err, cuda.ErrNoDriver) {
-			advice = append(advice, fmt.Sprintf("  %s: %v\n", p.name, err))
-		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\n", p.name, found)
+		e.check(p, "missing")
 	}
-	_, _ = fmt.Fprintln(table)
-	runsKernels := false
-	for i, a := range abilities {
-		var lacking []string
-		for name := range strings.FieldsSeq(a.needs) {
-			if isMissing[name] {
-				lacking = append(lacking, name)
-			}
+	for _, t := range trials {
+		if e.lacks(t.needs) == "" {
+			e.check(t.part, "not working")
 		}
-		verdict := "no, for want of " + strings.Join(lacking, " and ")
-		if lacking == nil {
-			verdict, runsKernels = "yes", runsKernels || i < 2
+	}
+	var verdicts [][]string
+	for _, a := range abilities {
+		if verdicts = append(verdicts, []string{a.what, "yes"}); e.lacks(a.needs) != "" {
+			verdicts[len(verdicts)-1][1] = "no (" + e.lacks(a.needs) + ")"
 		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\n", a.what, verdict)
 	}
-	err := table.Flush()
-	if advice != nil {
-		_, _ = fmt.Fprint(w, "\nWhat is missing:\n", strings.Join(advice, ""))
+	text := figures.Table("", e.lines) + "\n" + figures.Table("", verdicts)
+	if e.advice != "" {
+		text += "\nWhat is wrong, and how to mend it:\n" + e.advice
 	}
-	if !runsKernels {
+	_, err := io.WriteString(w, text)
+	if e.lacks(abilities[0].needs) != "" && e.lacks(onGPU) != "" {
 		return errors.New("no kernel can run here yet; the simulator needs only g++")
 	}
 	return err
@@ -102,16 +136,6 @@ func describe(c *source.Compiler, err error) (string, error) {
 	return c.Path, nil
 }
 
-func describeNVCC() (string, error) {
-	found, err := describe(source.FindNVCC())
-	if err != nil && os.Getenv("WARPTEST_NVCC") == "" {
-		err = errors.New("install the CUDA toolkit from https://developer.nvidia.com/cuda-downloads, or with no root: " +
-			"conda create -p ~/.cache/warptest-toolkit -c conda-forge cuda-nvcc-tools cuda-nvcc-impl cuda-cudart-static cuda-cccl cuda-cupti cuda-nvtx-dev " +
-			"cuda-version=13.0 (12.9 for a driver older than 580). Set WARPTEST_NVCC for one elsewhere")
-	}
-	return found, err
-}
-
 func describeCards() (string, error) {
 	if _, err := cuda.DescribeDriver(); err != nil {
 		return "", cuda.ErrNoDriver
@@ -121,8 +145,14 @@ func describeCards() (string, error) {
 	for _, card := range cards {
 		p := card.Properties()
 		names = append(names, fmt.Sprintf("%s is %s (sm_%d%d, %d MiB)", p.Spec, p.Name, p.Major, p.Minor, p.MemoryBytes>>20))
+		if p.HasWatchdog {
+			names = append(names, "  it drives a display, so a kernel may run for only about two seconds")
+		}
+		if !p.ConcurrentManagedAccess {
+			names = append(names, "  it has no concurrent managed access, so managed memory cannot be prefetched")
+		}
 	}
-	return strings.Join(names, "\n\t"), err
+	return strings.Join(names, "\n"), err
 }
 
 func counterPermission() (string, error) {

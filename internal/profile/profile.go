@@ -17,6 +17,7 @@ import (
 
 	"github.com/warptest/warptest/internal/attach"
 	"github.com/warptest/warptest/internal/gotest"
+	"github.com/warptest/warptest/internal/obstacle"
 	"github.com/warptest/warptest/internal/safefile"
 	"github.com/warptest/warptest/internal/scratch"
 )
@@ -139,6 +140,8 @@ func (s *Session) Under(ctx context.Context, tool attach.Tool, toolCommand []str
 	case noGPU.MatchString(o.Output):
 		cause, _, _ := strings.Cut(noGPU.FindString(o.Output), "; to run without")
 		return o, fmt.Errorf("%s needs a GPU: %s. %s", tool, cause, SimulatorOffer)
+	case failure.MatchString(o.Output):
+		return o, obstacle.In(o.Output)
 	}
 	return o, nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/warptest/warptest/internal/attach"
@@ -42,11 +41,17 @@ func (f *Finding) isSame(other *Finding) bool {
 const prefix = "========="
 
 // Parse reads a test's output with the tool's reports among it. They come while their kernel's test waits.
-func Parse(tool attach.Tool, output string) (findings []*Finding) {
+// Complaints are whatever else the tool says that is not routine, such as that it cannot work with this driver.
+func Parse(tool attach.Tool, output string) (findings []*Finding, complaints []string) {
 	var running, report []string
 	finish := func() {
-		f := describe(report)
-		if report = nil; f == nil {
+		lines := report
+		if report = nil; len(lines) == 0 || chatter.MatchString(lines[0]) {
+			return
+		}
+		f := describe(lines)
+		if f == nil {
+			complaints = append(complaints, lines[0])
 			return
 		}
 		known := &Finding{Finding: *f, Tool: tool}
@@ -80,42 +85,30 @@ func Parse(tool attach.Tool, output string) (findings []*Finding) {
 		}
 	}
 	finish()
-	return findings
+	return findings, complaints
 }
 
 var (
-	place    = regexp.MustCompile(`(?:at|Device Frame:) (.+?)(?:\+0x[0-9a-f]+)?(?: in (\S.*):(\d+))?(?: \[\d+ hazards?\])?$`)
 	thread   = regexp.MustCompile(`by thread (\(.*\)) in block (\(.*\))`)
 	access   = regexp.MustCompile(`^(?:Invalid|Uninitialized) __(\w+)__ (?:memory )?(\w+) of size (\d+)`)
 	distance = regexp.MustCompile(`and is ([\d,]+) bytes (after|before) the nearest allocation at \S+ of size ([\d,]+) bytes`)
 	address  = regexp.MustCompile(` (on access by|at 0x).*`)
 	copied   = regexp.MustCompile(`^Host API .* of size ([\d,]+) bytes`)
 	racer    = regexp.MustCompile(`(Read|Write) access at`)
-	// toolkitHeader matches where the intrinsics are, which is never the line to mend.
-	toolkitHeader = regexp.MustCompile(`^(sm_\d+_\w+|device_\w+|cuda_\w+)\.hpp$`)
 	// chatter is what the tool says besides reports. API errors reach the test as Go errors.
-	chatter = regexp.MustCompile(`^(COMPUTE-SANITIZER|\w+ SUMMARY|Program hit|Target application|Error: (process|Target|Device not|No attachable)|Internal Sanitizer)`)
+	chatter = regexp.MustCompile(`^(COMPUTE-SANITIZER|\w+ SUMMARY|Program hit|Target application|Tracking kernels launched|Error: (process|Target|No attachable))`)
+	// aboutHostCode matches the reports that name no thread or frame on the device.
+	aboutHostCode = regexp.MustCompile(`^(Host API memory access error|Leaked \d|(Error: )?Use-(after-free|before-alloc)|Malloc/Free)`)
 )
 
-// describe returns nil for what is no report.
+// describe returns nil for what says nothing of the code under test.
 func describe(report []string) *backend.Finding {
-	if len(report) == 0 || chatter.MatchString(report[0]) {
+	f, all, places := &backend.Finding{File: "host code"}, strings.Join(report, "\n"), framesOf(report)
+	if len(places) > 0 {
+		f.File, f.Line = cmp.Or(places[0].file, places[0].function), places[0].line
+	} else if !thread.MatchString(all) && !aboutHostCode.MatchString(all) && !strings.Contains(all, "Race reported") {
 		return nil
 	}
-	f, all := &backend.Finding{}, strings.Join(report, "\n")
-	var places []string
-	for _, line := range report {
-		match := place.FindStringSubmatch(line)
-		if match == nil || !strings.Contains(line, "+0x") && match[2] == "" || toolkitHeader.MatchString(match[2]) {
-			continue
-		}
-		file, number := cmp.Or(match[2], figures.KernelName(match[1])), 0
-		if number, _ = strconv.Atoi(match[3]); f.File == "" {
-			f.File, f.Line = file, number
-		}
-		places = append(places, strings.TrimSuffix(file+":"+match[3], ":"))
-	}
-	f.File = cmp.Or(f.File, "host code")
 	if match := thread.FindStringSubmatch(all); match != nil {
 		f.Details = []string{"block " + match[2] + ", thread " + match[1]}
 	}
@@ -123,7 +116,7 @@ func describe(report []string) *backend.Finding {
 	return f
 }
 
-func classify(f *backend.Finding, headline, all string, places []string) {
+func classify(f *backend.Finding, headline, all string, places []frame) {
 	f.What = strings.TrimSuffix(address.ReplaceAllString(headline, ""), ".")
 	if match := access.FindStringSubmatch(headline); match != nil {
 		f.What = fmt.Sprintf("%s-byte %s of %s memory", match[3], match[2], match[1])

@@ -2,6 +2,7 @@
 package sanitize
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,10 +23,12 @@ var Tools = []attach.Tool{attach.Memcheck, attach.Racecheck, attach.Initcheck, a
 // mostReports keeps a kernel that is wrong in every thread from printing for hours.
 const mostReports = 10_000
 
-var (
-	summary  = regexp.MustCompile(`(?:ERROR|RACECHECK) SUMMARY: (\d+)`)
-	cannotDo = regexp.MustCompile(prefix + ` ((?:Error: Device not supported|Internal Sanitizer Error).*)`)
-)
+var summary = regexp.MustCompile(`(?:ERROR|RACECHECK) SUMMARY: (\d+)`)
+
+// isHarmless tells a warning that leaves the checking whole from a complaint that it could not be done.
+func isHarmless(complaint string) bool {
+	return strings.HasPrefix(complaint, "Warning") && !strings.Contains(complaint, "not supported")
+}
 
 // Run writes the findings to out. If there are any, its error holds [profile.ErrFailed].
 func Run(ctx context.Context, s *profile.Session, tools []attach.Tool, out, progress io.Writer) error {
@@ -82,9 +85,6 @@ func (c *check) runPastFaults(ctx context.Context, tool attach.Tool, binary gote
 		if err != nil {
 			return nil, err
 		}
-		if match := cannotDo.FindStringSubmatch(outcome.Output); match != nil {
-			return nil, fmt.Errorf("%s could not check %s: %s. %s", tool, binary.Name, match[1], profile.SimulatorOffer)
-		}
 		outcomes = append(outcomes, outcome)
 		match := faulted.FindStringSubmatch(outcome.Output)
 		if match == nil {
@@ -102,13 +102,19 @@ func (c *check) run(ctx context.Context, tool attach.Tool, binary gotest.Binary)
 	}
 	first, reports := outcomes[0], 0
 	var findings []*Finding
+	var complained []string
 	for _, outcome := range outcomes {
-		for _, f := range Parse(tool, outcome.Output) {
+		found, complaints := Parse(tool, outcome.Output)
+		complained = append(complained, slices.DeleteFunc(complaints, isHarmless)...)
+		for _, f := range found {
 			if !slices.ContainsFunc(findings, f.isSame) {
 				findings, reports = append(findings, f), reports+f.Reports
 				_, _ = fmt.Fprintln(c.out, f)
 			}
 		}
+	}
+	if len(complained) > 0 {
+		return c.cannotCheck(tool, binary, complained[0])
 	}
 	if reports >= mostReports {
 		_, _ = fmt.Fprintf(c.out, "%s stopped reporting after %d, so later tests may have more; mend these and run it again\n", tool, mostReports)
@@ -121,9 +127,18 @@ func (c *check) run(ctx context.Context, tool attach.Tool, binary gotest.Binary)
 		return fmt.Errorf("%w: %s counts %s errors in a form that warptest does not know:\n%s", profile.ErrFailed, tool, match[1], first.Tail())
 	}
 	// A package with no GPU work makes the tool complain, which is no failure.
-	idle := !strings.Contains(first.Output, attach.BeginMark) && strings.Contains(first.Output, "\nPASS\n")
-	if c.failure == nil && !idle {
-		c.failure = first.Verdict(c.Session)
+	if !strings.Contains(first.Output, attach.BeginMark) && strings.Contains(first.Output, "\nPASS\n") {
+		return nil
 	}
+	verdict := first.Verdict(c.Session)
+	if verdict == nil && !summary.MatchString(first.Output) {
+		return c.cannotCheck(tool, binary, "it gave no summary, so it did not watch the tests")
+	}
+	c.failure = cmp.Or(c.failure, verdict)
 	return nil
+}
+
+func (c *check) cannotCheck(tool attach.Tool, binary gotest.Binary, cause string) error {
+	return fmt.Errorf("%s could not check %s: %s\nUse a compute-sanitizer that suits the driver; this one is %s.\n%s",
+		tool, binary.Name, cause, c.sanitizer, profile.SimulatorOffer)
 }

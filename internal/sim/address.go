@@ -1,10 +1,12 @@
 package sim
 
 import (
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -48,8 +50,8 @@ func (o *object) index() string {
 	return fmt.Sprintf("%s, index %d of %d", label, int64(math.Floor(float64(o.offset)/float64(o.unit))), o.size/o.unit)
 }
 
-// reach is as far as a 32-bit index of 4-byte elements can stray.
-const reach = 1 << 34
+// nearby is how far from a buffer an address can be, and still plainly have strayed from that one.
+const nearby = slotLead / 2
 
 func distance(offset, size int64) int64 { return max(-offset, offset-size, 0) }
 
@@ -67,7 +69,7 @@ func (l *launch) objectAt(r report) *object {
 		return l.nearestSymbol(code.variables, r.address-code.base, "variable")
 	}
 	owner := l.module.device.arena.owner(backend.Ptr(r.address))
-	argument := l.nearestArgument(r.address)
+	argument := l.likeliestArgument(r)
 	if owner == nil {
 		return argument
 	}
@@ -76,13 +78,16 @@ func (l *launch) objectAt(r report) *object {
 	if owner.freed {
 		other.kind = "a freed buffer"
 	}
-	if argument == nil || distance(other.offset, other.size) < min(distance(argument.offset, argument.size), slotLead/2) {
+	if away := distance(other.offset, other.size); away < nearby && (argument == nil || away < distance(argument.offset, argument.size)) {
 		return other
 	}
 	return argument
 }
 
-func (l *launch) nearestArgument(address uint64) (nearest *object) {
+// likeliestArgument is the nearest one. Far from all of them, it goes by the source line and by what a 32-bit index can reach.
+func (l *launch) likeliestArgument(r report) *object {
+	const widestElement, indices = 16, 1 << 32
+	var reachable []*object
 	for i, param := range l.signature.Params {
 		if param.Kind != source.Pointer {
 			continue
@@ -94,13 +99,38 @@ func (l *launch) nearestArgument(address uint64) (nearest *object) {
 		}
 		o := &object{
 			name: l.Declaration.Params[i], kind: fmt.Sprint("argument ", i+1), unit: int64(param.Elem.Size), freed: owner.freed,
-			offset: int64(address - pointer), size: int64(uint64(owner.Ptr) + uint64(owner.Size) - pointer),
+			offset: int64(r.address - pointer), size: int64(uint64(owner.Ptr) + uint64(owner.Size) - pointer),
 		}
-		if away := distance(o.offset, o.size); away <= reach && (nearest == nil || away < distance(nearest.offset, nearest.size)) {
-			nearest = o
+		if distance(o.offset, o.size) <= indices*max(o.unit, widestElement) {
+			reachable = append(reachable, o)
 		}
 	}
-	return nearest
+	if reachable == nil {
+		return nil
+	}
+	slices.SortStableFunc(reachable, func(a, b *object) int { return cmp.Compare(distance(a.offset, a.size), distance(b.offset, b.size)) })
+	if distance(reachable[0].offset, reachable[0].size) <= nearby {
+		return reachable[0]
+	}
+	at := l.placeOf(r.actor.site)
+	line := l.module.image.Source.Line(at.file, at.line)
+	target, _, _ := strings.Cut(line, " = ")
+	score := func(o *object) (points uint64) {
+		isIndexedIn := func(text string) bool { return o.name != "" && strings.Contains(text, o.name+"[") }
+		index := o.offset / max(o.unit, int64(r.size))
+		// The clues, strongest first. What is written stands left of the equals sign.
+		for _, clue := range []bool{
+			isIndexedIn(line),
+			isIndexedIn(line) && isIndexedIn(target) == (r.actor.kind == write),
+			-indices/2 <= index && index < indices,
+			// An index that was a marker, or has just wrapped, lies beside a multiple of 2^31.
+			(index+1<<20)&(indices/2-1) < 1<<21,
+		} {
+			points = 2*points + flag(clue)
+		}
+		return points
+	}
+	return slices.MaxFunc(reachable, func(a, b *object) int { return cmp.Compare(score(a), score(b)) })
 }
 
 func (l *launch) nearestSymbol(symbols []elf.Symbol, address uint64, kind string) (nearest *object) {

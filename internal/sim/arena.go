@@ -10,13 +10,16 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/obstacle"
 )
 
 // The arena's layout, which runtime/arena.h repeats. It is a sparse file of
 // slots, each with at most one allocation, so the worker finds an address's
 // bounds with a shift. Slot 0 is the table of those bounds.
 const (
-	arenaBase = 1 << 44
+	// arenaBase starts a range that Linux leaves free. Libraries lie above it as a rule, below it (from
+	// 0x1555_5555_5000 down) under `ulimit -s unlimited`, and below it again in the legacy layout.
+	arenaBase = 3 << 44
 	slotBytes = 1 << 30
 	slotCount = 1 << 15
 	arenaSize = slotCount * slotBytes
@@ -72,7 +75,7 @@ func newArena(limit int64) (*arena, error) {
 func (a *arena) view(offset int64, size int) ([]byte, error) {
 	data, err := unix.Mmap(int(a.file.Fd()), offset, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_NORESERVE)
 	if err != nil {
-		return nil, fmt.Errorf("map the simulator's memory: %w; free buffers sooner or lift any `ulimit -v`", err)
+		return nil, obstacle.New(fmt.Errorf("map the simulator's memory: %w; free buffers sooner or lift any `ulimit -v`", err))
 	}
 	return data, nil
 }
@@ -136,8 +139,10 @@ func (a *arena) free(n *allocation) error {
 
 // owner returns the allocation, live or freed, in whose slots p lies, or nil.
 func (a *arena) owner(p backend.Ptr) *allocation {
-	if p < arenaBase || p >= arenaBase+arenaSize {
+	if !isInArena(p) {
 		return nil
 	}
 	return a.owners[(p-arenaBase)/slotBytes]
 }
+
+func isInArena(p backend.Ptr) bool { return arenaBase <= p && p < arenaBase+arenaSize }

@@ -7,7 +7,7 @@ import (
 )
 
 // assemblyVersion is in the cache key. Change it with anything that this file or stubs.go writes.
-const assemblyVersion = "4"
+const assemblyVersion = "5"
 
 // The gaps, which runtime/module.h repeats.
 const (

@@ -46,3 +46,19 @@ func fillBytes(data []byte, value byte) {
 		copy(data[filled:], data[:filled])
 	}
 }
+
+// unset counts the clear bits in a range, and finds the first.
+func (b bitmap) unset(from, count int) (first, total int) {
+	for i, end := from, from+count; i < end; i++ {
+		switch {
+		case i%8 == 0 && b[i/8] == 0xff:
+			i += 7
+		case b.get(i):
+		case total == 0:
+			first, total = i, 1
+		default:
+			total++
+		}
+	}
+	return first, total
+}

@@ -13,11 +13,14 @@ import (
 
 	"github.com/warptest/warptest/internal/backend"
 	"github.com/warptest/warptest/internal/cache"
+	"github.com/warptest/warptest/internal/obstacle"
 	"github.com/warptest/warptest/internal/source"
 )
 
 //go:embed include runtime host
 var files embed.FS
+
+const gxxAdvice = "the simulator needs g++ 12 or newer on x86-64, which WARPTEST_GXX can name"
 
 // headerDir stands for the folder of our CUDA headers in messages and debug information.
 const headerDir = "<cuda>"
@@ -45,6 +48,8 @@ var kernelFlags = []string{
 	// Kernels pun types freely, and these calls must reach the runtime's wrappers as they are.
 	"-fno-strict-aliasing", "-U_FORTIFY_SOURCE",
 	"-fno-builtin-printf", "-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset", "-fno-builtin-malloc",
+	// runtime/locals.h knows an unset local by this pattern. g++ must not fill it with a call, which would count as a write.
+	"-ftrivial-auto-var-init=pattern", "-mmemset-strategy=rep_8byte:-1:noalign",
 	"-ffp-contract=off", "-fno-math-errno",
 	"-fdata-sections", "-fno-extern-tls-init", "-fno-threadsafe-statics", "-fno-gnu-unique",
 	"-fcf-protection=none", "-fno-stack-protector", "-fstack-clash-protection",
@@ -83,7 +88,7 @@ func buildEmbedded(main, suffix string, flags []string) (string, error) {
 		}
 		args := []string{"-iquote", filepath.Join(scratch, "include"), filepath.Join(scratch, main), "-o", output, "-ldl"}
 		if err := gxx.Run(scratch, slices.Concat(flags, args)...); err != nil {
-			return fmt.Errorf("build the simulator, which needs g++ 12 or newer on x86-64: %w", err)
+			return obstacle.New(fmt.Errorf("cannot build the simulator; %s\n%w", gxxAdvice, err))
 		}
 		return nil
 	})
@@ -116,7 +121,7 @@ func kernelRecipe(edit func(string) string) (source.Recipe, error) {
 	}
 	return source.Recipe{
 		Key:    slices.Concat([]string{gxx.Version, assemblyVersion, fmt.Sprint(edit != nil)}, kernelFlags, wrapped, aliases, headerTexts()),
-		Suffix: ".so", Rewrite: rewrite, Explain: explainRefusal,
+		Suffix: ".so", Repair: gxxAdvice, Rewrite: rewrite, Explain: explainRefusal,
 		Compile: func(scratch, unit string, flags []string, output string) error {
 			assembly, err := assemble(gxx, scratch, unit, slices.Concat(kernelFlags, flags), edit, func(text string) string {
 				return inlineSteps(hookEmptyLoops(spaceVariables(disarmHostCode(text))))
@@ -151,13 +156,20 @@ func assemble(gxx *source.Compiler, scratch, unit string, flags []string, editSo
 		return os.WriteFile(output, []byte(edit(string(text))), 0o600)
 	}
 	assembly, preprocessed := filepath.Join(scratch, "unit.s"), filepath.Join(scratch, "unit.ii")
-	if editSource == nil {
-		return assembly, step("c++", unit, "-S", assembly, editAssembly)
+	compile := func() error {
+		if editSource == nil {
+			return step("c++", unit, "-S", assembly, editAssembly)
+		}
+		if err := step("c++", unit, "-E", preprocessed, editSource); err != nil {
+			return err
+		}
+		return step("c++-cpp-output", preprocessed, "-S", assembly, editAssembly)
 	}
-	if err := step("c++", unit, "-E", preprocessed, editSource); err != nil {
-		return "", err
+	if err = compile(); err != nil && watchName.MatchString(err.Error()) {
+		flags = append(slices.Clip(flags), "-D__WARPTEST_UNWATCHED__")
+		err = compile()
 	}
-	return assembly, step("c++-cpp-output", preprocessed, "-S", assembly, editAssembly)
+	return assembly, err
 }
 
 func writeHeaders(scratch string) (dir string, err error) {

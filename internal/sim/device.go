@@ -2,8 +2,9 @@ package sim
 
 import (
 	"sync"
+	"sync/atomic"
 
-	"golang.org/x/sys/unix"
+	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/warptest/warptest/internal/backend"
 )
@@ -12,6 +13,8 @@ import (
 type device struct {
 	properties backend.Properties
 	start      func() error
+	// busyWorker is set while the worker has a request, for whoever has to end that without mu.
+	busyWorker atomic.Pointer[worker]
 
 	mu      sync.Mutex
 	arena   *arena
@@ -36,6 +39,8 @@ var theDevice = sync.OnceValue(func() *device {
 			MaxBlock:           [3]int{1024, 1024, 64},
 			MaxGrid:            [3]int{1<<31 - 1, 65535, 65535},
 			MaxSharedBytes:     maxSharedBytes,
+
+			ConcurrentManagedAccess: true,
 		},
 		modules: map[*module]bool{},
 		streams: map[*stream]bool{},
@@ -47,15 +52,23 @@ var theDevice = sync.OnceValue(func() *device {
 	return d
 })
 
-const maxSharedBytes = 227 << 10
+// These are the H100's.
+const (
+	maxSharedBytes       = 227 << 10
+	referenceMemoryBytes = 80 << 30
+)
 
 // memoryLimit leaves room for the checker's own records and for the test's slices.
+// A container or a Slurm job is killed past its cgroup's limit, however much the machine has.
 func memoryLimit() int64 {
-	var info unix.Sysinfo_t
-	if unix.Sysinfo(&info) != nil {
+	total, err := memlimit.FromSystem()
+	if err != nil {
 		return 1 << 30
 	}
-	return int64(info.Totalram) * int64(info.Unit) / 4
+	if allowed, err := memlimit.FromCgroup(); err == nil {
+		total = min(total, allowed)
+	}
+	return int64(total / 4)
 }
 
 func (d *device) Properties() backend.Properties { return d.properties }

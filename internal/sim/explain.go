@@ -18,7 +18,7 @@ func (l *launch) explain(r report) *backend.Finding {
 	case badIndex:
 		f.Class = backend.OutOfBounds
 		f.What = fmt.Sprintf("index %d is outside %s, of type %s",
-			int64(r.value), arrayName(l.module.image.Source.Line(at.file, at.line), int(r.size)), strings.Trim(r.text, "'"))
+			int64(r.value), arrayName(l.module.image.Source.Rewritten(rewrite).Line(at.file, at.line), int(r.size)), strings.Trim(r.text, "'"))
 		f.Fix = "bound the index, or size the array for the largest block that is launched"
 	case misaligned:
 		f.Class = backend.Misaligned
@@ -35,6 +35,13 @@ func (l *launch) explain(r report) *backend.Finding {
 		if r.shared {
 			f.Fix = "shared memory starts with leftovers: have every element written, past the data's end too, before a barrier"
 		}
+	case unsetLocal:
+		f.Class, f.What = backend.Uninitialized, "a local variable is updated before anything has set it"
+		f.Fix = "give it a value where it is declared, as in float sum = 0 or float sums[4] = {}"
+	case wrappedCounter:
+		f.Class = backend.Overflow
+		f.What = fmt.Sprintf("the loop's counter wraps: %d + %d is past its type's largest value, %d", int64(r.address), r.size, r.value)
+		f.Fix = "make the counter a size_t or a long long, since its last step goes past the loop's limit"
 	case race, warpRace:
 		l.explainRace(f, r)
 	case divergentBarrier:
@@ -87,6 +94,8 @@ func (l *launch) addIndex(f *backend.Finding, r report) string {
 	return o.String()
 }
 
+const farIndexFix = "look for an index that is garbage, has overflowed, or is a marker such as -1 or 0xffffffff"
+
 func (l *launch) explainBadAddress(f *backend.Finding, r report) {
 	const nullPage = 1 << 20
 	access := fmt.Sprintf("%d-byte %s", r.size, r.actor.kind)
@@ -96,6 +105,8 @@ func (l *launch) explainBadAddress(f *backend.Finding, r report) {
 	switch {
 	case o == nil && r.address < nullPage:
 		f.What, f.Fix = access+" through a null pointer", "pass a buffer, or test the pointer in the kernel"
+	case o == nil && isInArena(backend.Ptr(r.address)):
+		f.What, f.Fix = access+" far outside every buffer", farIndexFix
 	case o == nil:
 		f.What = access + " through a pointer that is not to device memory"
 		f.Fix = "a kernel cannot use a host pointer, nor another thread's locals; copy the data into a buffer"
@@ -103,6 +114,8 @@ func (l *launch) explainBadAddress(f *backend.Finding, r report) {
 		f.Class, f.What, f.Fix = backend.UseAfterFree, access+" of "+o.String(), "free the buffer only after the last kernel that uses it"
 	case o.inside(r.size):
 		f.What, f.Fix = access+" of "+o.String()+", which is constant", "only the host can write __constant__ memory; use __device__"
+	case distance(o.offset, o.size) > nearby:
+		f.What, f.Fix = access+" far outside "+o.String(), farIndexFix
 	case o.offset < 0:
 		f.What, f.Fix = access+" before the start of "+o.String(), "guard the first elements, and look for an index that goes negative"
 	default:

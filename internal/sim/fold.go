@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/source"
 )
 
 // A findingKey is what repeats have in common. other is set for a problem between two lines.
@@ -33,6 +34,12 @@ func (l *launch) explainAll(reports []report) []error {
 	kept := map[findingKey]explained{}
 	racing := map[place]bool{}
 	for _, r := range reports {
+		if r.problem == unsetLocal {
+			if !l.isOneStatement(r.actor, r.other) {
+				continue
+			}
+			r.other = actor{}
+		}
 		// A problem between two lines is reported at the later, whichever ran first.
 		if r.other.site != 0 && r.problem != maskNeverMet && l.placeOf(r.actor.site).compare(l.placeOf(r.other.site)) < 0 {
 			r.actor, r.other = r.other, r.actor
@@ -72,6 +79,17 @@ func (l *launch) explainAll(reports []report) []error {
 		last.Details = append(last.Details, fmt.Sprintf("%d more findings are left out, past the first %d", leftOut, mostFindings))
 	}
 	return findings
+}
+
+// isOneStatement tells an update of a variable from copying it and later setting it.
+func (l *launch) isOneStatement(read, write actor) bool {
+	a, b := l.placeOf(read.site), l.placeOf(write.site)
+	for line := min(a.line, b.line); line < max(a.line, b.line); line++ {
+		if strings.Contains(source.OnlyCode(l.module.image.Source.Line(a.file, line)), ";") {
+			return false
+		}
+	}
+	return a.file == b.file
 }
 
 func (l *launch) keyOf(r report, finding *backend.Finding) findingKey {

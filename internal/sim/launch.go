@@ -71,7 +71,7 @@ func (l *launch) run(s *stream) error {
 				"look for a call to a host function that blocks")
 		}
 		return l.finding(backend.OutOfBounds, "the kernel took the simulator's worker process down ("+death.cause+")",
-			"look for a write past a local array, or use smaller buffers if the host ran out of memory")
+			"look for a write past a local array")
 	}
 	if err != nil {
 		return err
@@ -79,7 +79,7 @@ func (l *launch) run(s *stream) error {
 	s.output.Write(reply.bytes())
 	findings := l.explainAll(readReports(reply))
 	for sites := reply.count(); sites > 0 && s.traffic != nil; sites-- {
-		s.traffic.add(l.placeOf(reply.word()), readCounts(reply))
+		s.traffic.add(l.placeOf(reply.word()), reply)
 	}
 	return errors.Join(findings...)
 }

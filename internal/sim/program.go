@@ -33,7 +33,7 @@ func Toolchain(p source.Program) (source.Toolchain, error) {
 	return source.Toolchain{
 		Key: append(key, server),
 		Recipe: func(file *source.File) (source.Recipe, error) {
-			recipe := source.Recipe{Key: slices.Concat(key, flags), Rewrite: rewrite, Explain: explainRefusal}
+			recipe := source.Recipe{Key: slices.Concat(key, flags), Repair: "check each -Xcompiler flag; " + gxxAdvice, Rewrite: rewrite, Explain: explainRefusal}
 			if !file.IsCUDA() {
 				recipe.Rewrite, recipe.Compile = nil, compilePlain(gxx, flags, file.IsC())
 				return recipe, nil
@@ -43,7 +43,7 @@ func Toolchain(p source.Program) (source.Toolchain, error) {
 			return recipe, err
 		},
 		Link: func(scratch string, inputs, linkerFlags []string, output string) error {
-			runtime, err := buildEmbedded("host/main.cc", ".o", slices.Concat(hostFlags, []string{"-std=c++17", "-c", "-D__WARPTEST_PLAIN__"}))
+			runtime, err := buildRuntime(p)
 			if err != nil {
 				return err
 			}
@@ -52,13 +52,30 @@ func Toolchain(p source.Program) (source.Toolchain, error) {
 			if err := os.WriteFile(names, []byte(text), 0o600); err != nil {
 				return err
 			}
-			args := slices.Concat(flags, inputs, []string{runtime, names, "-Wl," + strings.Join(linkerFlags, ","), "-o", output, "-ldl"})
+			args := slices.Concat(flags, inputs, runtime, []string{names, "-Wl," + strings.Join(linkerFlags, ","), "-o", output, "-ldl"})
 			if p.Shared {
 				args = append(args, "-shared")
 			}
 			return gxx.Run(scratch, args...)
 		},
 	}, nil
+}
+
+// buildRuntime returns the objects that a program links.
+func buildRuntime(p source.Program) (objects []string, err error) {
+	units := []string{"host/main.cc"}
+	// g++'s sanitizers replace the allocator themselves.
+	if !p.Shared && !slices.ContainsFunc(p.HostFlags, func(flag string) bool { return strings.HasPrefix(flag, "-fsanitize=") }) {
+		units = append(units, "host/heap.cc")
+	}
+	for _, unit := range units {
+		object, err := buildEmbedded(unit, ".o", slices.Concat(hostFlags, []string{"-std=c++17", "-c", "-D__WARPTEST_PLAIN__"}))
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, object)
+	}
+	return objects, nil
 }
 
 func (d *device) Toolchain(p source.Program) (source.Toolchain, error) { return Toolchain(p) }

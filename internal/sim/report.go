@@ -26,6 +26,8 @@ const (
 	crash
 	printfOverflow
 	tooManyStrays
+	unsetLocal
+	wrappedCounter
 )
 
 // An accessKind has the values of Kind in runtime/access.h.

@@ -16,7 +16,7 @@ var (
 )
 
 // rewrite replaces what g++ cannot parse by calls that report it if they are reached.
-// The rest of the file can then still be tested.
+// The rest of the file can then still be tested. It also adds the watches.
 func rewrite(text string) string {
 	code := source.OnlyCode(text)
 	var out strings.Builder
@@ -44,7 +44,7 @@ func rewrite(text string) string {
 		out.WriteString(strings.Join(layout.FindAllString(text[at[0]:at[2]]+text[at[3]:at[4]], -1), ""))
 		done = at[4]
 	}
-	return out.String() + text[done:]
+	return addWatches(out.String() + text[done:])
 }
 
 var (

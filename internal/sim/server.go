@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/warptest/warptest/internal/backend"
 )
@@ -57,6 +56,8 @@ type server struct {
 	line   io.ReadWriter
 	// problem gets each finding, and each error that stops a call.
 	problem func(error)
+	// note gets what is worth saying and is no finding.
+	note func(at place, kind noteKind, text string)
 	// stream collects output and traffic.
 	stream *stream
 	units  []*unit
@@ -64,8 +65,20 @@ type server struct {
 	sites map[*allocation]place
 }
 
+// A noteKind is what repeats of a note at one place have in common.
+type noteKind int
+
+const (
+	neverFreed noteKind = iota
+	unwrittenCopy
+	lackOfMemory
+)
+
 func newServer(d *device, line io.ReadWriter, problem func(error)) *server {
-	return &server{device: d, line: line, problem: problem, stream: &stream{device: d}, sites: map[*allocation]place{}}
+	return &server{
+		device: d, line: line, problem: problem, note: func(place, noteKind, string) {},
+		stream: &stream{device: d}, sites: map[*allocation]place{},
+	}
 }
 
 // serve answers until the program ends, or until the function that it was told to call returns.
@@ -140,42 +153,4 @@ func (s *server) close() error {
 		err = errors.Join(err, s.device.unload(u.module.instance))
 	}
 	return err
-}
-
-// Serve runs the CUDA calls of the program at the other end of line, until that ends.
-// It writes each distinct finding to log as it comes, and returns their number.
-func Serve(line io.ReadWriter, log io.Writer) (problems int, err error) {
-	d := theDevice()
-	if err := d.Start(); err != nil {
-		return 0, err
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	seen := map[string]bool{}
-	s := newServer(d, line, func(err error) {
-		key := err.Error()
-		if f := (*backend.Finding)(nil); errors.As(err, &f) {
-			key, f.Fix = fmt.Sprint(f.File, f.Line, f.Class), WithoutGoAdvice(f.Fix)
-		}
-		if !seen[key] {
-			seen[key] = true
-			_, _ = fmt.Fprintln(log, err)
-		}
-	})
-	// However the line ends, the program has.
-	_, _ = s.serve()
-	if note := s.leaks(); note != "" {
-		_, _ = fmt.Fprintln(log, note)
-	}
-	return len(seen), s.close()
-}
-
-// WithoutGoAdvice takes out of a fix what only a Go test could do.
-func WithoutGoAdvice(fix string) string {
-	for _, separator := range []string{"; ", ", or ", ", as "} {
-		if i := strings.LastIndex(fix, separator); i >= 0 && strings.Contains(fix[i:], " gpu") {
-			return fix[:i]
-		}
-	}
-	return strings.Replace(fix, "set Config.Block", "check the block's size", 1)
 }

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -37,6 +36,7 @@ func (s *server) answerAboutMemory(command hostCommand, m *reply) request {
 	case readBytes:
 		size := m.word()
 		return within("copy", size, func() request {
+			s.noteUnwritten(at, p, int(size))
 			data := make([]byte, size)
 			return s.fail(launchFailure, d.read(data, p)).bytes(data)
 		}, p)
@@ -102,6 +102,11 @@ func (s *server) allocate(at place, memoryType, size uint64) request {
 			return respond(success).word(uint64(a.Ptr))
 		}
 	}
+	if arena := s.device.arena; size <= uint64(max(referenceMemoryBytes-arena.used, 0)) {
+		s.note(at, lackOfMemory, fmt.Sprintf("the simulator has no room for %d MiB more, with %d of its %d MiB in use\n"+
+			"    it takes a quarter of the memory that the machine or its container has; use a smaller size",
+			size>>20, arena.used>>20, arena.limit>>20))
+	}
 	return respond(outOfMemory)
 }
 
@@ -130,15 +135,27 @@ func (s *server) freeAll() (err error) {
 	return err
 }
 
-// leaks is a note on what was never freed. That is no defect: the process's end frees it.
-func (s *server) leaks() string {
+// noteLeaks is about what was never freed. That is no defect: the process's end frees it.
+func (s *server) noteLeaks() {
 	if len(s.sites) == 0 {
-		return ""
+		return
 	}
 	bytes := 0
 	for a := range s.sites {
 		bytes += a.Size
 	}
-	first := slices.MinFunc(slices.Collect(maps.Values(s.sites)), func(a, b place) int { return cmp.Or(cmp.Compare(a.file, b.file), a.line-b.line) })
-	return fmt.Sprintf("%v: note: a buffer from here was never freed; in all, %d with %d bytes", first, len(s.sites), bytes)
+	first := slices.MinFunc(slices.Collect(maps.Values(s.sites)), place.compare)
+	s.note(first, neverFreed, fmt.Sprintf("a buffer from here was never freed; in all, %d with %d bytes", len(s.sites), bytes))
+}
+
+// noteUnwritten is about a copy to the host. That is no finding: programs do copy a whole buffer and then use a part.
+func (s *server) noteUnwritten(at place, p backend.Ptr, size int) {
+	a, offset := s.device.locate(p)
+	if a == nil || a.Kind != backend.DeviceMemory {
+		return
+	}
+	if first, count := a.written.unset(offset, size); count > 0 {
+		s.note(at, unwrittenCopy, fmt.Sprintf("this copies back %d bytes that nothing wrote, of %d, the first at byte %d of the buffer\n"+
+			"    if they are results, check that the grid covers them all: round it up, as in (n + block - 1) / block", count, size, first))
+	}
 }

@@ -8,21 +8,19 @@ import (
 	"github.com/warptest/warptest/internal/backend"
 )
 
-type trafficByLine map[place]backend.Counts
+type trafficByLine map[place]backend.LineTraffic
 
-func (t trafficByLine) add(at place, counts backend.Counts) {
-	counts.Add(t[at])
-	t[at] = counts
-}
-
-func readCounts(r *reply) backend.Counts {
-	var c backend.Counts
+// add reads one site's counts from the worker's reply.
+func (t trafficByLine) add(at place, r *reply) {
+	c := t[at]
+	c.File, c.Line = at.file, at.line
 	for _, count := range []*int64{
 		&c.LoadRequests, &c.StoreRequests, &c.LoadSectors, &c.StoreSectors, &c.SharedLoadConflicts, &c.SharedStoreConflicts,
+		&c.AtomicRequests, &c.AtomicSectors,
 	} {
-		*count = int64(r.word())
+		*count += int64(r.word())
 	}
-	return c
+	t[at] = c
 }
 
 func (s *stream) StartCounting() {
@@ -36,7 +34,7 @@ func (s *stream) StopCounting() []backend.LineTraffic {
 	defer s.device.mu.Unlock()
 	var lines []backend.LineTraffic
 	for _, at := range slices.SortedFunc(maps.Keys(s.traffic), place.compare) {
-		lines = append(lines, backend.LineTraffic{File: at.file, Line: at.line, Counts: s.traffic[at]})
+		lines = append(lines, s.traffic[at])
 	}
 	s.traffic = nil
 	return lines

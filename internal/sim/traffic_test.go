@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -29,6 +30,11 @@ const (
 	patternsFile     = "../../testdata/traffic/patterns.cu"
 	trafficRecording = "../../testdata/traffic/h100.json"
 )
+
+type allCounts struct {
+	gpu.Counts
+	gpu.Atomics
+}
 
 type countedLaunch struct {
 	name   string
@@ -113,13 +119,13 @@ func TestTrafficMatchesNsightCompute(t *testing.T) {
 	gputest.UseSimulator(t)
 	text, err := os.ReadFile(trafficRecording)
 	require.NoError(t, err)
-	var recorded map[string]gpu.Counts
+	var recorded map[string]allCounts
 	require.NoError(t, json.Unmarshal(text, &recorded))
 	launches := countedLaunches(t)
 	assert.Len(t, recorded, len(launches))
 	for _, l := range launches {
-		got := gputest.CountTraffic(t, l.kernel, l.config, l.args...).Counts
-		assert.Equal(t, recorded[l.name], got, l.name)
+		got := gputest.CountTraffic(t, l.kernel, l.config, l.args...)
+		assert.Equal(t, recorded[l.name], allCounts{got.Counts, got.Atomics}, l.name)
 	}
 }
 
@@ -132,7 +138,7 @@ func TestChildLaunchesForNsightCompute(t *testing.T) {
 
 func TestRecordTraffic(t *testing.T) {
 	recordingOnly(t)
-	metrics := func(c *gpu.Counts) map[string]*int64 {
+	metrics := func(c *allCounts) map[string]*int64 {
 		return map[string]*int64{
 			"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum":          &c.LoadRequests,
 			"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum":           &c.LoadSectors,
@@ -140,11 +146,15 @@ func TestRecordTraffic(t *testing.T) {
 			"l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum":           &c.StoreSectors,
 			"l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_ld.sum": &c.SharedLoadConflicts,
 			"l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_st.sum": &c.SharedStoreConflicts,
+			"l1tex__t_requests_pipe_lsu_mem_global_op_red.sum":         &c.AtomicRequests,
+			"l1tex__t_requests_pipe_lsu_mem_global_op_atom.sum":        &c.AtomicRequests,
+			"l1tex__t_sectors_pipe_lsu_mem_global_op_red.sum":          &c.AtomicSectors,
+			"l1tex__t_sectors_pipe_lsu_mem_global_op_atom.sum":         &c.AtomicSectors,
 		}
 	}
 	child, log := selftest.Child(t, nil, "-test.run=^TestChildLaunchesForNsightCompute$"), t.TempDir()+"/ncu.csv"
 	ncu := exec.Command("ncu", slices.Concat([]string{"--clock-control", "none", "--csv", "--page", "raw", "--log-file", log,
-		"--metrics", strings.Join(slices.Collect(maps.Keys(metrics(&gpu.Counts{}))), ",")}, child.Args)...)
+		"--metrics", strings.Join(slices.Collect(maps.Keys(metrics(&allCounts{}))), ",")}, child.Args)...)
 	ncu.Env = child.Env
 	output, err := ncu.CombinedOutput()
 	require.NoError(t, err, "%s", output)
@@ -160,10 +170,11 @@ func TestRecordTraffic(t *testing.T) {
 
 	var lines []string
 	for i, l := range launches {
-		var counts gpu.Counts
+		var counts allCounts
 		for metric, count := range metrics(&counts) {
-			_, err := fmt.Sscan(strings.ReplaceAll(rows[headings+i][slices.Index(rows[0], metric)], ",", ""), count)
+			value, err := strconv.ParseInt(strings.ReplaceAll(rows[headings+i][slices.Index(rows[0], metric)], ",", ""), 10, 64)
 			require.NoError(t, err, metric)
+			*count += value
 		}
 		entry, err := json.Marshal(counts)
 		require.NoError(t, err)

@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+
+	"github.com/warptest/warptest/internal/obstacle"
 )
 
 // A worker is the process in which kernels run. It exits when its requests end.
@@ -42,16 +44,21 @@ func startWorker(arena *os.File) (*worker, error) {
 	w.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := w.command.Start(); err != nil {
 		return nil, errors.Join(
-			fmt.Errorf("start the simulator: %w; delete that file, or set WARPTEST_CACHE to a folder that allows programs", err),
+			obstacle.New(fmt.Errorf("start the simulator: %w; delete that file, or set WARPTEST_CACHE to a folder that allows programs", err)),
 			requests.Close(), replies.Close())
 	}
 	return w, nil
 }
 
-// stuckStatus is how runtime/watchdog.h exits.
-const stuckStatus = 3
+// How the worker exits.
+const (
+	// stuckStatus is from runtime/watchdog.h.
+	stuckStatus = 3
+	// refusedStatus is from runtime/base.h, when the machine refuses memory or a thread.
+	refusedStatus = 4
+)
 
-// A deathError says how the worker ended.
+// A deathError says how a kernel ended the worker.
 type deathError struct {
 	cause string
 	stuck bool
@@ -84,7 +91,15 @@ func (w *worker) bury() error {
 	if lastWords := bytes.TrimSpace(w.stderr.Bytes()); len(lastWords) > 0 {
 		cause += ": " + string(lastWords)
 	}
-	return &deathError{cause, w.command.ProcessState.ExitCode() == stuckStatus}
+	switch status := w.command.ProcessState.Sys().(syscall.WaitStatus); {
+	case status.Signal() == syscall.SIGKILL:
+		return obstacle.New(errors.New("the simulator's worker process was killed, most likely because the machine or its container " +
+			"ran out of memory; use smaller buffers, or raise the limit"))
+	case status.ExitStatus() == refusedStatus:
+		return obstacle.New(fmt.Errorf("the simulator cannot %s", bytes.TrimSpace(w.stderr.Bytes())))
+	default:
+		return &deathError{cause, status.ExitStatus() == stuckStatus}
+	}
 }
 
 // ask starts a worker if there is none.
@@ -94,6 +109,8 @@ func (d *device) ask(r request) (reply *reply, err error) {
 			return nil, err
 		}
 	}
+	d.busyWorker.Store(d.worker)
+	defer d.busyWorker.Store(nil)
 	if reply, err = d.worker.ask(r); err != nil {
 		d.worker = nil
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/gpu/gputest"
+	"github.com/warptest/warptest/internal/obstacle"
 	"github.com/warptest/warptest/internal/selftest"
 	"github.com/warptest/warptest/internal/trial"
 )
@@ -51,7 +52,7 @@ func TestNoKernelHarmsTheTest(t *testing.T) {
 		"printsForEver":    `(?s)(timeout: .*printf-overflow|printf-overflow: .*timeout)`,
 		"spinsForEver":     `hostile.cu:\d+: timeout: the block is still running after 1e\+06 steps`,
 		"sleepsForEver":    `timeout: the kernel stopped taking steps`,
-		"killsTheWorker":   `took the simulator's worker process down \(signal: killed\)`,
+		"killsTheWorker":   `took the simulator's worker process down \(signal: terminated\)`,
 	}
 	module, err := gputest.Device(t).Load(hostile, gpu.Instantiate(slices.Collect(maps.Keys(cases))...), gpu.Instantiate("fine"))
 	require.NoError(t, err)
@@ -86,6 +87,14 @@ func TestVariablesDoNotSilentlySurviveTheWorker(t *testing.T) {
 
 	require.ErrorContains(t, weights.Download(make([]float32, 4)), "variables were lost")
 	assert.ErrorContains(t, stateful.Run(gpu.Cover(1, 1), nil), "variables were lost")
+}
+
+func TestRunningOutOfMemoryIsNoFinding(t *testing.T) {
+	gputest.UseSimulator(t)
+	err := gputest.Kernel(t, hostile, "isKilled").Run(gpu.Cover(1, 1), nil)
+	require.ErrorContains(t, err, "ran out of memory")
+	assert.Empty(t, gpu.Findings(err))
+	assert.True(t, obstacle.Is(err))
 }
 
 func TestChildSpins(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/warptest/warptest/internal/cache"
+	"github.com/warptest/warptest/internal/obstacle"
 )
 
 //go:embed probe.h
@@ -28,6 +29,8 @@ type Recipe struct {
 	Rewrite func(text string) string
 	// Explain, if given, may return a better error for a compiler's output.
 	Explain func(f *File, output string) error
+	// Repair is the fix for a compiler that refuses even an empty file.
+	Repair string
 	// isHost says that the probes are of host functions.
 	isHost bool
 }
@@ -56,6 +59,9 @@ func (f *File) Build(recipe Recipe, kernels []string) (string, error) {
 		return path, err
 	}
 	if len(kernels) == 0 {
+		if err := f.checkCompiler(recipe); err != nil {
+			return "", err
+		}
 		err := fmt.Errorf("%s does not compile; %w", f.Name(), refusal)
 		if recipe.Explain != nil {
 			err = cmp.Or(recipe.Explain(f, refusal.Output), err)
@@ -80,6 +86,18 @@ func (f *File) Build(recipe Recipe, kernels []string) (string, error) {
 	return "", refusal
 }
 
+// checkCompiler keeps a file from being blamed when the compiler refuses everything, as nvcc does beside a g++ or
+// a glibc that is newer than itself.
+func (f *File) checkCompiler(recipe Recipe) error {
+	name := "empty" + filepath.Ext(f.Name())
+	_, err := (&File{Parts: []Part{{Name: name, Path: "/warptest/" + name}}}).build(recipe, nil)
+	if refusal := (*CompileError)(nil); errors.As(err, &refusal) {
+		return obstacle.New(fmt.Errorf("%s cannot compile even an empty file, so the fault is not in %s; %s\n%w",
+			refusal.Compiler, f.Name(), recipe.Repair, refusal))
+	}
+	return err
+}
+
 func (f *File) build(recipe Recipe, kernels []string) (string, error) {
 	if recipe.Rewrite != nil {
 		f = f.Rewritten(recipe.Rewrite)
@@ -102,7 +120,7 @@ func (f *File) build(recipe Recipe, kernels []string) (string, error) {
 		err := writeAll(files, f.dirs(root))
 		flags, linkErr := f.linkInto(scratch, root)
 		if err = cmp.Or(err, linkErr); err != nil {
-			return fmt.Errorf("copy %s for the compiler: %w; set TMPDIR to a folder with room", f.Name(), err)
+			return obstacle.New(fmt.Errorf("copy %s for the compiler: %w; set TMPDIR to a folder with room", f.Name(), err))
 		}
 		err = recipe.Compile(scratch, unit, flags, output)
 		if refusal := (*CompileError)(nil); errors.As(err, &refusal) {

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/warptest/warptest/internal/obstacle"
 )
 
 // A Compiler is an nvcc or a g++ that has been seen to run.
@@ -32,13 +34,18 @@ func (c *Compiler) Root() string {
 func FindGXX() (*Compiler, error) {
 	compiler, err := find("WARPTEST_GXX", "g++")
 	if errors.Is(err, exec.ErrNotFound) {
-		return nil, errors.New("the simulator needs g++ and none is on the PATH; " +
+		err = errors.New("the simulator needs g++ and none is on the PATH; " +
 			"install it (apt install g++, dnf install gcc-c++) or set WARPTEST_GXX")
+	} else if err == nil && strings.Contains(compiler.Version, "clang") {
+		err = fmt.Errorf("%s is clang and the simulator needs GCC; set WARPTEST_GXX to a real g++", compiler.Path)
 	}
-	if err == nil && strings.Contains(compiler.Version, "clang") {
-		return nil, fmt.Errorf("%s is clang and the simulator needs GCC; set WARPTEST_GXX to a real g++", compiler.Path)
-	}
-	return compiler, err
+	return compiler, obstacle.New(err)
+}
+
+// InstalledToolkit is the link to the toolkit that warptest toolkit installed last. It need not exist.
+func InstalledToolkit() (string, error) {
+	dir, err := os.UserCacheDir()
+	return filepath.Join(dir, "warptest-toolkits", "current"), err
 }
 
 // FindNVCC finds the compiler for a GPU.
@@ -50,17 +57,16 @@ func FindNVCC() (*Compiler, error) {
 		}
 	}
 	places = append(places, "nvcc", "/usr/local/cuda/bin/nvcc")
-	if dir, err := os.UserCacheDir(); err == nil {
-		// Where scripts/toolkit.sh installs.
-		places = append(places, filepath.Join(dir, "warptest-toolkit", "bin", "nvcc"))
+	if installed, err := InstalledToolkit(); err == nil {
+		// The second is for a conda environment that users make themselves.
+		places = append(places, filepath.Join(installed, "bin/nvcc"), filepath.Join(installed, "../../warptest-toolkit/bin/nvcc"))
 	}
 	compiler, err := find("WARPTEST_NVCC", places...)
 	if errors.Is(err, exec.ErrNotFound) {
-		return nil, errors.New("compiling for a GPU needs nvcc, and none is in $CUDA_HOME, on the PATH or in /usr/local/cuda; " +
-			"install the CUDA toolkit (warptest doctor says how), " +
-			"set WARPTEST_NVCC, or use WARPTEST_DEVICE=sim")
+		err = errors.New("compiling for a GPU needs nvcc, and none is in $CUDA_HOME, on the PATH or in /usr/local/cuda; " +
+			"run warptest toolkit to install one, set WARPTEST_NVCC, or use WARPTEST_DEVICE=sim")
 	}
-	return compiler, err
+	return compiler, obstacle.New(err)
 }
 
 func find(override string, places ...string) (*Compiler, error) {
@@ -104,7 +110,10 @@ func (e *CompileError) Error() string {
 	return e.Compiler + " says:\n" + e.Output
 }
 
-var diskFull = regexp.MustCompile(`: (No space left on device|Disk quota exceeded)`)
+var (
+	diskFull = regexp.MustCompile(`: (No space left on device|Disk quota exceeded)`)
+	killed   = regexp.MustCompile(`Killed signal terminated program|died due to signal 9|(?m)^(virtual memory exhausted|cc1\w*: out of memory)`)
+)
 
 // Run runs the compiler with its temporary files under scratch.
 func (c *Compiler) Run(scratch string, args ...string) error {
@@ -113,13 +122,17 @@ func (c *Compiler) Run(scratch string, args ...string) error {
 	output, err := command.CombinedOutput()
 	var exit *exec.ExitError
 	if err != nil && diskFull.Match(output) {
-		return fmt.Errorf("%s ran out of disk space in %s; free some, or set TMPDIR to a folder with room", filepath.Base(c.Path), filepath.Dir(scratch))
+		return obstacle.New(fmt.Errorf("%s ran out of disk space in %s; free some, or set TMPDIR to a folder with room",
+			filepath.Base(c.Path), filepath.Dir(scratch)))
+	}
+	if err != nil && killed.Match(output) {
+		return obstacle.New(fmt.Errorf("%s ran out of memory or was killed; raise the memory limit, or use go test -p 1", filepath.Base(c.Path)))
 	}
 	if errors.As(err, &exit) && exit.Exited() {
 		return &CompileError{Compiler: filepath.Base(c.Path), Output: string(bytes.TrimSpace(output))}
 	}
 	if err != nil {
-		return fmt.Errorf("run %s: %w", c.Path, err)
+		return obstacle.New(fmt.Errorf("run %s: %w", c.Path, err))
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package suite
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/warptest/warptest/internal/gotest"
+	"github.com/warptest/warptest/internal/obstacle"
 	"github.com/warptest/warptest/internal/scratch"
 )
 
@@ -61,11 +63,12 @@ func Run(ctx context.Context, targets []string, readyDir string, f Flags, out io
 				to = out
 			}
 			passed, err := f.RunOne(ctx, binary, to)
-			if err != nil {
-				return err
-			}
 			writing.Lock()
 			defer writing.Unlock()
+			if err != nil {
+				_, _ = kept.WriteTo(out)
+				return err
+			}
 			verdict, note := "ok  ", ""
 			if !passed {
 				verdict, failed = kept.String()+"FAIL", failed+1
@@ -86,10 +89,14 @@ func Run(ctx context.Context, targets []string, readyDir string, f Flags, out io
 func (f Flags) RunOne(ctx context.Context, binary gotest.Binary, out io.Writer) (passed bool, err error) {
 	command := binary.Command(ctx, "paniconexit0", "run="+f.Run, "skip="+f.Skip, "bench="+f.Bench, "benchtime="+f.BenchTime,
 		fmt.Sprint("count=", f.Count), fmt.Sprint("timeout=", f.Timeout), fmt.Sprint("v=", f.Verbose))
+	var stopped error
+	out = io.MultiWriter(out, &gotest.Transcript{Watch: func(line string) { stopped = cmp.Or(stopped, obstacle.In(line)) }})
 	command.Args, command.Stdout, command.Stderr = slices.Concat(command.Args, f.Args), out, out
 	switch err := command.Run(); {
 	case ctx.Err() != nil:
 		return false, errors.New("interrupted")
+	case err != nil && stopped != nil:
+		return false, fmt.Errorf("cannot run %s: %w", binary.Name, stopped)
 	case err == nil || errors.As(err, new(*exec.ExitError)):
 		return err == nil, nil
 	default:

@@ -52,6 +52,9 @@ func Allocate(strategy Strategy, t *transpose.Transposer, rows, columns int) (*T
 		return nil, fmt.Errorf("a matrix cannot have %d rows of %d; check the shape", rows, columns)
 	}
 	kernel, config := t.Plan(rows, columns)
+	if p := kernel.Device().Properties(); strategy == ManagedPrefetch && !p.ConcurrentManagedAccess {
+		return nil, fmt.Errorf("%w: prefetching needs concurrent managed access, which %s lacks here", errors.ErrUnsupported, p.Name)
+	}
 	var err error
 	pair := func(alloc func(*gpu.Device, int) (*gpu.Buffer[float32], error)) (in, out *gpu.Buffer[float32]) {
 		in, inErr := alloc(kernel.Device(), n)

@@ -1,6 +1,7 @@
 package memory_test
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
@@ -25,6 +26,9 @@ func TestRoundTrip(t *testing.T) {
 			rows, columns := shape[0], shape[1]
 			t.Run(fmt.Sprintf("variant=%s/shape=%dx%d", strategy, rows, columns), func(t *testing.T) {
 				trip, err := memory.Allocate(strategy, transposer, rows, columns)
+				if errors.Is(err, errors.ErrUnsupported) {
+					t.Skip(err)
+				}
 				require.NoError(t, err)
 				defer trip.Free()
 				for range 2 {

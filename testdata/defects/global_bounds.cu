@@ -148,3 +148,15 @@ __global__ void repaired(const int* in, int* out, int n) {
   out[threadIdx.x] = sum;
 }
 }  // namespace vectorTail
+
+namespace markerUsedAsIndex {
+// launch <<<1, 64>>> zeros(128) in(64) zeros(64)
+__global__ void defective(int* pairs, const int* in, int* others) {
+  unsigned slot = threadIdx.x < 60 ? threadIdx.x : 0xffffffff;
+  pairs[2 * size_t(slot)] = in[threadIdx.x];  // want out-of-bounds "far outside pairs.*index 8589934590 of 128"
+}
+__global__ void repaired(int* pairs, const int* in, int* others) {
+  unsigned slot = threadIdx.x < 60 ? threadIdx.x : 0xffffffff;
+  if (slot != 0xffffffff) pairs[2 * size_t(slot)] = in[threadIdx.x];
+}
+}  // namespace markerUsedAsIndex

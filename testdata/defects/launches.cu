@@ -98,3 +98,17 @@ __global__ void defective() {
 // launch <<<1, 64>>>
 __global__ void repaired() { assert(blockDim.x % warpSize == 0); }
 }  // namespace failedAssert
+
+namespace gridStrideCounterWraps {
+// launch <<<1, 64>>> out(64) 2147483607 2147483647
+__global__ void defective(int* out, int from, int n) {
+  int seen = 0;
+  for (int i = from; i < n && seen < 9; i += blockDim.x * gridDim.x) seen++;  // want overflow "counter wraps: 2147483607 \+ 64"
+  out[threadIdx.x] = seen;
+}
+__global__ void repaired(int* out, int from, int n) {
+  int seen = 0;
+  for (size_t i = from; i < n && seen < 9; i += blockDim.x * gridDim.x) seen++;
+  out[threadIdx.x] = seen;
+}
+}  // namespace gridStrideCounterWraps

@@ -67,3 +67,33 @@ __global__ void repaired(int* out) {
   if (threadIdx.x < 8) out[threadIdx.x] = bins[threadIdx.x];
 }
 }  // namespace sharedBinsNotCleared
+
+namespace localSumNotCleared {
+// launch <<<2, 64>>> in(128) out(128) 4
+__global__ void defective(const int* in, int* out, int n) {
+  int i, sum;
+  for (i = 0; i < n; i++) sum += in[i];  // want uninitialized "a local variable is updated.*thread \(0,0,0\)"
+  out[globalX()] = sum;
+}
+__global__ void repaired(const int* in, int* out, int n) {
+  int i, sum = 0;
+  for (i = 0; i < n; i++) sum += in[i];
+  out[globalX()] = sum;
+}
+}  // namespace localSumNotCleared
+
+namespace localTilePartlyCleared {
+// launch <<<2, 64>>> in(128) out(128) 8
+__global__ void defective(const int* in, int* out, int n) {
+  float tile[4];
+  for (int k = 0; k < 3; k++) tile[k] = 0;
+  for (int i = 0; i < n; i++) tile[i % 4] += in[i];  // want uninitialized "a local variable"
+  out[globalX()] = tile[0] > tile[3];
+}
+__global__ void repaired(const int* in, int* out, int n) {
+  float tile[4];
+  for (int k = 0; k < 4; k++) tile[k] = 0;
+  for (int i = 0; i < n; i++) tile[i % 4] += in[i];
+  out[globalX()] = tile[0] > tile[3];
+}
+}  // namespace localTilePartlyCleared

@@ -98,6 +98,28 @@ PATTERN(helperFromBothBranches) {
   out[global()] = threadIdx.x % 2 ? 3 * fetch(in, global()) : fetch(in, fetch(in, 2 * global()));
 }
 
+PATTERN(atomicsConsecutive) { atomicAdd(out + global(), one); }
+
+PATTERN(atomicsScattered) { atomicAdd(out + 8 * global(), one); }
+
+PATTERN(atomicsOffsetByOne) { atomicMax(out + global() + one, in[global()]); }
+
+PATTERN(atomicsThatReturn) { out[4096 + global()] = atomicExch(out + 2 * global(), one); }
+
+PATTERN(atomicsOnPairs) { atomicAdd(reinterpret_cast<unsigned long long*>(out) + global(), one); }
+
+PATTERN(atomicsOfSomeLanes) {
+  if (threadIdx.x % 3 == 0) atomicCAS(out + 4 * global(), 0, one);
+}
+
+PATTERN(atomicsOnOneWord) { atomicAdd(out, one); }
+
+PATTERN(atomicsOnOneFloat) { atomicAdd(reinterpret_cast<float*>(out), one); }
+
+PATTERN(atomicsIntoBins) { atomicAdd(out + in[global()], one); }
+
+PATTERN(atomicsInFours) { atomicAdd(out + global() / 4, one); }
+
 // Stores a T to shared memory at one index and loads it from another.
 template <class T, class Store, class Load>
 __device__ void throughShared(const int* in, int* out, Store store, Load load) {

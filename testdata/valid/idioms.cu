@@ -255,3 +255,48 @@ __global__ void valid() {
   assert(fabsf(cuCrealf(cuCdivf(huge, huge)) - 1) < 1e-6f);
 }
 }  // namespace complexNumbers
+
+namespace unsetLocalsThatAreOnlyCarried {
+// launch <<<2, 64>>> in(128) out(128) 1
+__global__ void valid(const int* in, int* out, int tiles) {
+  int leader;
+  if (threadIdx.x % 32 == 0) leader = in[blockIdx.x];
+  leader = __shfl_sync(~0u, leader, 0);
+
+  int ahead[2], current[2];
+  for (int k = 0; k < 2; k++) current[k] = in[k];
+  for (int tile = 0; tile < tiles; tile++) {
+    for (int k = 0; k < 2; k++) {
+      if (tile + 1 < tiles) ahead[k] = in[2 * tile + 2 + k];
+      leader += current[k];
+      current[k] = ahead[k];
+      ahead[k] = 0;
+    }
+  }
+  out[blockIdx.x * 64 + threadIdx.x] = leader;
+}
+}  // namespace unsetLocalsThatAreOnlyCarried
+
+namespace dataThatLooksUnset {
+// launch <<<2, 64>>> 2
+__global__ void valid(int n) {
+  unsigned cleared[2] = {}, filled[2], copied[2];
+  memset(filled, 0xfe, sizeof filled);
+  memcpy(copied, filled, sizeof copied);
+  for (int k = 0; k < n; k++) {
+    cleared[k] = filled[k];
+    cleared[k] += 1, filled[k] += 1, copied[k] += 1;
+    assert(cleared[k] == 0xfefefeff && filled[k] == copied[k]);
+  }
+}
+}  // namespace dataThatLooksUnset
+
+namespace countersThatAreMeantToWrap {
+// launch <<<1, 64>>> 200
+__global__ void valid(unsigned n) {
+  int steps = 0;
+  for (unsigned i = n - 1; i < n; i += -blockDim.x) steps++;
+  for (unsigned hash = ~0u, i = 0; i < 4; hash += 0x7e3779b9, i += 1) steps += hash != 0;
+  assert(steps == 8);
+}
+}  // namespace countersThatAreMeantToWrap

@@ -22,7 +22,7 @@ Turn::Turn()
 
 namespace {
 
-constexpr uintptr_t kArenaBase = uintptr_t(1) << 44;
+constexpr uintptr_t kArenaBase = uintptr_t(3) << 44;
 int line = -1, arena = -1;
 bool has_tried = false;
 

@@ -144,7 +144,7 @@ cudaError_t findVariable(void** pointer, size_t* bytes, const void* symbol, Site
                 "pass the variable itself, not its address or its name");
 }
 
-cudaError_t copyVariable(const void* symbol, bool to_it, void* other, size_t bytes, size_t offset,
+cudaError_t copyVariable(const void* symbol, bool to_it, Bounded other, size_t bytes, size_t offset,
                          cudaMemcpyKind, cudaStream_t stream, Site site) {
   Turn turn;
   void* start;
@@ -156,7 +156,7 @@ cudaError_t copyVariable(const void* symbol, bool to_it, void* other, size_t byt
                       std::to_string(offset) + " of a variable that has " + std::to_string(size),
                   "check the size, which is in bytes");
   }
-  char* place = (char*)start + offset;
+  Bounded place{(char*)start + offset, size - offset};
   return copy(to_it ? place : other, bytes, to_it ? other : place, bytes, bytes, 1,
               cudaMemcpyDefault, stream, !stream, site);
 }

@@ -64,9 +64,25 @@ static cudaError_t notDeviceMemory(const char* which, Site site) {
                 "check the order of the arguments, the direction, and that cudaMalloc succeeded");
 }
 
-cudaError_t copy(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
-                 size_t height, cudaMemcpyKind kind, cudaStream_t stream, bool waits, Site site) {
+// heap.cc has this, where it is linked.
+extern "C" __attribute__((weak, visibility("hidden"))) size_t warptest_heap_room(const void*);
+
+// The simulator checks its own buffers. This checks the host's side of a copy.
+static cudaError_t checkHostMemory(Bounded memory, size_t bytes, const char* verb, Site site) {
+  size_t room = memory.room;
+  if (warptest_heap_room) room = std::min(room, warptest_heap_room(memory.pointer));
+  if (bytes <= room) return cudaSuccess;
+  return report(cudaErrorInvalidValue, site, "out-of-bounds",
+                std::string("a copy ") + verb + " " + std::to_string(bytes) +
+                    " bytes of a host array that has " + std::to_string(room) + " from there",
+                "check the sizes of the copy and of the allocation, which are both in bytes");
+}
+
+cudaError_t copy(Bounded destination, size_t to_pitch, Bounded source, size_t from_pitch,
+                 size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream, bool waits,
+                 Site site) {
   Turn turn;
+  void *to = destination.pointer, *from = source.pointer;
   if (kind > cudaMemcpyDefault) return note(cudaErrorInvalidMemcpyDirection);
   if (width > to_pitch || width > from_pitch) return note(cudaErrorInvalidPitchValue);
   if (width == 0 || height == 0) return cudaSuccess;
@@ -78,7 +94,13 @@ cudaError_t copy(void* to, size_t to_pitch, const void* from, size_t from_pitch,
   if (!from_is_ours && (both || kind == cudaMemcpyDeviceToHost))
     return notDeviceMemory("copy's source", site);
   if (!to || !from) return note(cudaErrorInvalidValue);
-  cudaError_t error = enqueue(stream, [=] {
+  cudaError_t error = cudaSuccess;
+  if (!from_is_ours)
+    error = checkHostMemory(source, (height - 1) * from_pitch + width, "reads", site);
+  if (!to_is_ours && !error)
+    error = checkHostMemory(destination, (height - 1) * to_pitch + width, "writes", site);
+  if (error) return error;
+  error = enqueue(stream, [=] {
     cudaError_t error = cudaSuccess;
     for (size_t row = 0; row < height && !error; row++)
       error = copyRun((char*)to + row * to_pitch, to_is_ours, (char*)from + row * from_pitch,

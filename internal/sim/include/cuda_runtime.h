@@ -29,4 +29,5 @@
 #include "warptest/threads.h"
 #include "warptest/vectors.h"
 #include "warptest/warp.h"
+#include "warptest/watch.h"
 #endif

@@ -5,7 +5,7 @@
 
 namespace sim::arena {
 
-constexpr uintptr_t kBase = 1ull << 44;
+constexpr uintptr_t kBase = 3ull << 44;
 constexpr u64 kSlotShift = 30, kSlots = 1 << 15, kSize = kSlots << kSlotShift;
 // After the slots comes a bit for each of their bytes, set once it has been written.
 constexpr u64 kFileSize = kSize + kSize / 8;

@@ -49,7 +49,9 @@ void Core::note_guess(uintptr_t address) {
 // A volatile store after a fence raises a flag, as an atomic would. Without the fence it is a plain
 // store, so that code which leans on volatile alone is still reported.
 void Core::access_volatile(uintptr_t address, u64 size, bool is_write, u32 site) {
-  if (stack().holds(address, size)) return;
+  if (stack().holds(address, size)) {
+    return is_write ? access_local<kWrite>(address, size, site) : void();
+  }
   if (is_global(address)) take_turn();
   if (!is_write) {
     poll(address, site);

@@ -23,10 +23,11 @@ constexpr u32 kWarpSize = 32;
 constexpr u32 kMaxThreads = 1024;
 constexpr u32 kMaxWarps = kMaxThreads / kWarpSize;
 
-// The Go side shows the worker's last words.
+// Ends the worker because the machine refuses it something. The Go side shows its last words.
 [[noreturn]] inline void die(const char* what) {
+  constexpr int kRefused = 4;  // the same value as refusedStatus in worker.go
   perror(what);
-  _Exit(1);
+  _Exit(kRefused);
 }
 
 // Zeroed memory that costs nothing until it is touched.

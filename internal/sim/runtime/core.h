@@ -5,6 +5,7 @@
 //   schedule.cc  which thread runs next; barriers and spin-waits
 //   warp.cc      shuffles, votes and __syncwarp
 //   memory.h     what an address is, and whether it may be used
+//   locals.h     local variables that are updated before they are set
 //   race.h       races within the block, and unwritten bytes
 //   atomic.cc    atomics, volatiles and fences
 //   journal.cc   the block's account of global memory, for the ledger
@@ -98,6 +99,7 @@ class Core {
   void access_volatile(uintptr_t address, u64 size, bool is_write, u32 site);
   u64 begin_atomic(uintptr_t address, u64 size, u32 site);
   void end_atomic(uintptr_t address, u64 size, u64 bits, u32 site);
+  void begin_local(uintptr_t address, u64 size);
   void note_guess(uintptr_t address);
   void fence(bool whole_device);
   SIM_INLINE void barrier(u32 site);
@@ -165,6 +167,13 @@ class Core {
   bool is_global(uintptr_t address) const { return arena::holds(address) || image_.holds(address); }
   bool is_launch_data(uintptr_t address, u64 size) const;
 
+  // locals.h
+  SIM_INLINE u32 local_stamp() const;
+  SIM_INLINE u32 written_halves(uintptr_t address) const;
+  template <Kind kind>
+  SIM_INLINE void access_local(uintptr_t address, u64 size, u32 site);
+  void report_unset_update(u32 site);
+
   // race.h, race.cc
   struct Place {
     Space space;
@@ -219,6 +228,11 @@ class Core {
   Warp* warp_;
   Access now_;
   uintptr_t caller_frame_;
+  // Its last read of a local that nothing had set.
+  struct {
+    uintptr_t address;
+    Access access;
+  } unset_read_;
 
   // The running block.
   Span image_, shared_;

@@ -17,7 +17,10 @@ namespace sim {
 
 SIM_COLD void Stacks::grow() {
   constexpr u64 kGuard = 64 << 10, kStride = kGuard + kSize + 4096;
-  if (memory_.size() == 0) memory_.reset(kStride * (kMaxThreads + 1));
+  if (memory_.size() == 0) {
+    memory_.reset(kStride * (kMaxThreads + 1));
+    records_.reset(memory_.size() / 4);
+  }
   u8* base = &memory_[kStride * made_];
   // This fails only once the process is out of mappings; the stack still works.
   mprotect(base, kGuard, PROT_NONE);

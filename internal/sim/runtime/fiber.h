@@ -18,11 +18,16 @@ class Stacks {
   // Returns a stack, and in context what starts body on it.
   SIM_INLINE Span take(void (*body)(), void*& context);
   void give_back(Span stack) { free_.push_back(stack); }
+  // A record for each word of every stack, which locals.h keeps.
+  u32& record(uintptr_t address) const {
+    return records_[(address - reinterpret_cast<uintptr_t>(&memory_[0])) / 4];
+  }
 
  private:
   void grow();
 
   Sparse<u8> memory_;
+  Sparse<u32> records_;
   u64 made_ = 0;
   std::vector<Span> free_;
 };

@@ -90,6 +90,18 @@ void __warptest_will_compare(void* address) {
   Core::running->note_guess(reinterpret_cast<uintptr_t>(address));
 }
 
+void __warptest_watch_local(const volatile void* address, unsigned long size) {
+  if (Core* core = Core::running) core->begin_local(reinterpret_cast<uintptr_t>(address), size);
+}
+
+void __warptest_watch_wrapped(long long counter, long long step, long long largest) {
+  Core* core = Core::running;
+  if (!core) return;
+  sim::Report report = core->report_at(sim::kWrappedCounter, core->caller());
+  report.address = counter, report.size = step, report.value = largest;
+  core->report(report);
+}
+
 void __warptest_fence(bool whole_device) { Core::running->fence(whole_device); }
 void __warptest_yield() { Core::running->yield(Core::running->caller()); }
 

@@ -110,11 +110,13 @@ void Launch::send(Reply& reply) {
   reply.word(traffic.size());
   for (const auto& [site, counts] : traffic) {
     reply.word(site);
-    for (const u64* pair :
+    for (const u64* count :
          {counts.global_requests, counts.global_sectors, counts.shared_conflicts}) {
-      reply.word(pair[0]);
-      reply.word(pair[1]);
+      reply.word(count[kLoadOp]);
+      reply.word(count[kStoreOp]);
     }
+    reply.word(counts.global_requests[kAtomicOp]);
+    reply.word(counts.global_sectors[kAtomicOp]);
   }
 }
 

@@ -74,8 +74,15 @@ int main() {
   void* base = reinterpret_cast<void*>(arena::kBase);
   if (mmap(base, arena::kFileSize, PROT_READ | PROT_WRITE,
            MAP_SHARED | MAP_FIXED_NOREPLACE | MAP_NORESERVE, kArenaFd, 0) != base) {
-    die("reserve address space for device memory (lift any `ulimit -v`)");
+    die(errno == EEXIST ? "reserve device memory's addresses (use Linux's default memory layout)"
+                        : "reserve address space for device memory (lift any `ulimit -v`)");
   }
+  std::set_new_handler([] { die("allocate working memory"); });
+  // Outside a kernel, all that can throw is starting a thread.
+  std::set_terminate([] {
+    Core::running ? abort()
+                  : die("start a thread (raise the limit on processes, or lower GOMAXPROCS)");
+  });
   set_limits();
   catch_faults();
   std::thread(Watchdog::watch).detach();

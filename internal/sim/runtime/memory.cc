@@ -24,10 +24,13 @@ void Core::stray(Space space, u64 address, u64 size, Access access) {
 }
 
 void Core::trace(Space space, u64 address, u64 size, u64 width, Kind kind, u32 site) {
-  // Profilers count atomics apart from loads and stores.
-  if (kind == kAtomic && !storing_flag_) return;
+  // A volatile store that raises a flag is checked as an atomic, but the card makes a store.
+  Operation operation = kind == kWrite || storing_flag_ ? kStoreOp
+                        : kind == kAtomic               ? kAtomicOp
+                                                        : kLoadOp;
+  if (operation == kAtomicOp && space == kShared) return;
   Step step{Step::place_of(site, stack().begin + stack().size - caller_frame_), address, width,
-            space, kind == kWrite || kind == kAtomic};
+            space, operation};
   do {
     warp().trace.add(thread_ % kWarpSize, step);
     step.address += width;

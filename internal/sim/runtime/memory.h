@@ -1,6 +1,7 @@
 // Sorts an address into global, shared, local or constant memory, and checks its bounds.
 #pragma once
 
+#include "locals.h"
 #include "race.h"
 
 namespace sim {
@@ -14,7 +15,9 @@ SIM_INLINE void Core::access(uintptr_t address, u64 size, u64 width, u32 site) {
   } else if (shared_.holds(address)) {
     is_word ? access_shared<kind, 4>(address, size, width, site)
             : access_shared<kind, 0>(address, size, width, site);
-  } else if (!stack().holds(address, size)) {
+  } else if (stack().holds(address, size)) {
+    access_local<kind>(address, size, site);
+  } else {
     access_elsewhere<kind>(address, size, width, site);
   }
 }

@@ -34,6 +34,8 @@ enum Problem : u32 {
   kCrash,           // text is the cause
   kPrintfOverflow,  // value is the buffer's size
   kTooManyStrays,
+  kUnsetLocal,      // the actor is the read, and the other the write that follows
+  kWrappedCounter,  // address is the counter, size the step, value the largest of its type
 };
 
 // The same values as space in report.go. A shared address is an offset.

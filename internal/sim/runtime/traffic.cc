@@ -33,7 +33,7 @@ static bool pairs_share(const Step* const* steps, u32 lanes, u32 distance) {
 static u64 bank_conflicts(const Step* const* steps, u32 lanes) {
   const Step& first = *steps[lowest(lanes)];
   u32 pass_lanes = kWarpSize / std::max<u32>(first.size / kBankBytes, 1);
-  if (pass_lanes < kWarpSize && !first.is_write &&
+  if (pass_lanes < kWarpSize && first.operation == kLoadOp &&
       (pairs_share(steps, lanes, 1) || pairs_share(steps, lanes, 2))) {
     pass_lanes *= 2;
   }
@@ -54,11 +54,11 @@ static void count_request(const Step* const* steps, u32 lanes, TrafficBySite& tr
   const Step& first = *steps[lowest(lanes)];
   Counts& counts = traffic[u32(first.place)];
   if (first.space == kShared) {
-    counts.shared_conflicts[first.is_write] += bank_conflicts(steps, lanes);
+    counts.shared_conflicts[first.operation] += bank_conflicts(steps, lanes);
   } else {
     u64 sectors[kWarpSize * 2];
-    counts.global_requests[first.is_write]++;
-    counts.global_sectors[first.is_write] += distinct_units(steps, lanes, kSectorBytes, sectors);
+    counts.global_requests[first.operation]++;
+    counts.global_sectors[first.operation] += distinct_units(steps, lanes, kSectorBytes, sectors);
   }
 }
 

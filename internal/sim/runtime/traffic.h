@@ -10,15 +10,17 @@
 
 namespace sim {
 
-// Each is a pair: loads, then stores.
+enum Operation : u32 { kLoadOp, kStoreOp, kAtomicOp, kOperations };
+
+// Each is by Operation.
 struct Counts {
-  u64 global_requests[2], global_sectors[2], shared_conflicts[2];
+  u64 global_requests[kOperations], global_sectors[kOperations], shared_conflicts[kOperations];
 
   void operator+=(const Counts& other) {
-    for (int is_write : {0, 1}) {
-      global_requests[is_write] += other.global_requests[is_write];
-      global_sectors[is_write] += other.global_sectors[is_write];
-      shared_conflicts[is_write] += other.shared_conflicts[is_write];
+    for (u32 i = 0; i < kOperations; i++) {
+      global_requests[i] += other.global_requests[i];
+      global_sectors[i] += other.global_sectors[i];
+      shared_conflicts[i] += other.shared_conflicts[i];
     }
   }
 };
@@ -30,7 +32,7 @@ struct Step {
   u64 place;
   u64 address : 48;
   u64 size : 8;  // 0 for the start of a basic block
-  u64 space : 1, is_write : 1;
+  u64 space : 1, operation : 2;
 
   static u64 place_of(u32 site, u64 stack_depth) { return ~stack_depth << 32 | site; }
 };

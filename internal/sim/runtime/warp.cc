@@ -7,6 +7,7 @@ using namespace warptest;
 
 long long Core::collective(const Lane& call, u32 site) {
   settle_write();
+  unset_read_ = {};  // A lane that only receives may pass an unset value.
   Warp& w = warp();
   u32 lane = thread_ % kWarpSize;
   w.lanes[lane] = call;

@@ -44,6 +44,11 @@ __attribute__((const)) unsigned short __warptest_narrow(double value, int expone
                                                         warptest::Rounding);
 __attribute__((const)) float __warptest_widen(unsigned short bits, int exponent_bits);
 
+// A local has just been declared with no value.
+void __warptest_watch_local(const volatile void* address, unsigned long size);
+// Adding step to a loop's counter takes it past the largest value of its type.
+void __warptest_watch_wrapped(long long counter, long long step, long long largest);
+
 void __warptest_yield();
 long long __warptest_clock();
 [[noreturn]] void __warptest_trap();

@@ -14,14 +14,23 @@ struct Site {
       : file(file), line(line) {}
 };
 
+// A pointer, and the bytes from there to the end of its array or allocation, if g++ can tell.
+struct Bounded {
+  void* pointer;
+  size_t room;
+};
+// It can tell only in the caller, so a function that uses this has to be inlined.
+#define WARPTEST_BOUNDED(p) {(void*)(p), __builtin_dynamic_object_size(p, 0)}
+#define WARPTEST_COPY inline __attribute__((always_inline)) cudaError_t
+
 cudaError_t allocate(void** pointer, size_t bytes, cudaMemoryType, Site);
 cudaError_t release(void* pointer, bool is_pinned, Site);
-cudaError_t copy(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+cudaError_t copy(Bounded to, size_t to_pitch, Bounded from, size_t from_pitch, size_t width,
                  size_t height, cudaMemcpyKind, cudaStream_t, bool waits, Site);
 cudaError_t fill(void* to, size_t pitch, int value, size_t width, size_t height, cudaStream_t,
                  Site);
 cudaError_t findVariable(void** pointer, size_t* bytes, const void* symbol, Site);
-cudaError_t copyVariable(const void* symbol, bool to_it, void* other, size_t bytes, size_t offset,
+cudaError_t copyVariable(const void* symbol, bool to_it, Bounded other, size_t bytes, size_t offset,
                          cudaMemcpyKind, cudaStream_t, Site);
 cudaError_t launchWithArray(const void* kernel, dim3, dim3, void** args, size_t, cudaStream_t,
                             Site);
@@ -127,22 +136,26 @@ inline cudaError_t cudaFreeHost(void* pointer, WARPTEST_SITE) {
 }
 
 // Copies and fills.
-inline cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
-                              WARPTEST_SITE) {
-  return warptest::copy(to, bytes, from, bytes, bytes, 1, kind, nullptr, true, site);
+WARPTEST_COPY cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                         WARPTEST_SITE) {
+  return warptest::copy(WARPTEST_BOUNDED(to), bytes, WARPTEST_BOUNDED(from), bytes, bytes, 1, kind,
+                        nullptr, true, site);
 }
-inline cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
-                                   cudaStream_t stream = 0, WARPTEST_SITE) {
-  return warptest::copy(to, bytes, from, bytes, bytes, 1, kind, stream, false, site);
+WARPTEST_COPY cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                              cudaStream_t stream = 0, WARPTEST_SITE) {
+  return warptest::copy(WARPTEST_BOUNDED(to), bytes, WARPTEST_BOUNDED(from), bytes, bytes, 1, kind,
+                        stream, false, site);
 }
-inline cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
-                                size_t width, size_t height, cudaMemcpyKind kind, WARPTEST_SITE) {
-  return warptest::copy(to, to_pitch, from, from_pitch, width, height, kind, nullptr, true, site);
+WARPTEST_COPY cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                           size_t width, size_t height, cudaMemcpyKind kind, WARPTEST_SITE) {
+  return warptest::copy(WARPTEST_BOUNDED(to), to_pitch, WARPTEST_BOUNDED(from), from_pitch, width,
+                        height, kind, nullptr, true, site);
 }
-inline cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
-                                     size_t width, size_t height, cudaMemcpyKind kind,
-                                     cudaStream_t stream = 0, WARPTEST_SITE) {
-  return warptest::copy(to, to_pitch, from, from_pitch, width, height, kind, stream, false, site);
+WARPTEST_COPY cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                                size_t width, size_t height, cudaMemcpyKind kind,
+                                cudaStream_t stream = 0, WARPTEST_SITE) {
+  return warptest::copy(WARPTEST_BOUNDED(to), to_pitch, WARPTEST_BOUNDED(from), from_pitch, width,
+                        height, kind, stream, false, site);
 }
 inline cudaError_t cudaMemset(void* to, int value, size_t bytes, WARPTEST_SITE) {
   return warptest::fill(to, bytes, value, bytes, 1, nullptr, site);
@@ -169,28 +182,28 @@ struct Symbol {
   Symbol(const T& variable) : address((const void*)&variable) {}
 };
 }  // namespace warptest
-inline cudaError_t cudaMemcpyToSymbolAsync(warptest::Symbol symbol, const void* from, size_t bytes,
-                                           size_t offset = 0,
-                                           cudaMemcpyKind kind = cudaMemcpyHostToDevice,
-                                           cudaStream_t stream = 0, WARPTEST_SITE) {
-  return warptest::copyVariable(symbol.address, true, (void*)from, bytes, offset, kind, stream,
-                                site);
-}
-inline cudaError_t cudaMemcpyToSymbol(warptest::Symbol symbol, const void* from, size_t bytes,
+WARPTEST_COPY cudaMemcpyToSymbolAsync(warptest::Symbol symbol, const void* from, size_t bytes,
                                       size_t offset = 0,
-                                      cudaMemcpyKind kind = cudaMemcpyHostToDevice, WARPTEST_SITE) {
+                                      cudaMemcpyKind kind = cudaMemcpyHostToDevice,
+                                      cudaStream_t stream = 0, WARPTEST_SITE) {
+  return warptest::copyVariable(symbol.address, true, WARPTEST_BOUNDED(from), bytes, offset, kind,
+                                stream, site);
+}
+WARPTEST_COPY cudaMemcpyToSymbol(warptest::Symbol symbol, const void* from, size_t bytes,
+                                 size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice,
+                                 WARPTEST_SITE) {
   return cudaMemcpyToSymbolAsync(symbol, from, bytes, offset, kind, nullptr, site);
 }
-inline cudaError_t cudaMemcpyFromSymbolAsync(void* to, warptest::Symbol symbol, size_t bytes,
-                                             size_t offset = 0,
-                                             cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
-                                             cudaStream_t stream = 0, WARPTEST_SITE) {
-  return warptest::copyVariable(symbol.address, false, to, bytes, offset, kind, stream, site);
-}
-inline cudaError_t cudaMemcpyFromSymbol(void* to, warptest::Symbol symbol, size_t bytes,
+WARPTEST_COPY cudaMemcpyFromSymbolAsync(void* to, warptest::Symbol symbol, size_t bytes,
                                         size_t offset = 0,
                                         cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
-                                        WARPTEST_SITE) {
+                                        cudaStream_t stream = 0, WARPTEST_SITE) {
+  return warptest::copyVariable(symbol.address, false, WARPTEST_BOUNDED(to), bytes, offset, kind,
+                                stream, site);
+}
+WARPTEST_COPY cudaMemcpyFromSymbol(void* to, warptest::Symbol symbol, size_t bytes,
+                                   size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
+                                   WARPTEST_SITE) {
   return cudaMemcpyFromSymbolAsync(to, symbol, bytes, offset, kind, nullptr, site);
 }
 inline cudaError_t cudaGetSymbolAddress(void** pointer, warptest::Symbol symbol, WARPTEST_SITE) {

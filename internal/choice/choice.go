@@ -1,0 +1,63 @@
+// Package choice picks the device that a spec names, and starts it.
+package choice
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/cuda"
+	"github.com/warptest/warptest/internal/obstacle"
+	"github.com/warptest/warptest/internal/sim"
+)
+
+// Choose takes a spec as gpu.Open does, and also says why it chose the device. It makes no context on a card.
+func Choose(spec string) (chosen backend.Device, reason string, err error) {
+	asked := fmt.Sprintf("device %q", spec)
+	if spec == "" {
+		spec = cmp.Or(os.Getenv("WARPTEST_DEVICE"), "auto")
+		asked = "WARPTEST_DEVICE=" + spec
+	}
+	if chosen, reason, err = choose(spec); err != nil {
+		return nil, "", obstacle.New(fmt.Errorf("cannot open %s: %w", asked, err))
+	}
+	return chosen, cmp.Or(reason, asked+" asks for it"), nil
+}
+
+// choose gives a reason if it had a choice.
+func choose(spec string) (chosen backend.Device, reason string, err error) {
+	if spec == "sim" {
+		return sim.Device(), "", nil
+	}
+	if spec != "auto" && spec != "gpu" && !strings.HasPrefix(spec, "gpu:") {
+		return nil, "", errors.New("there is no such device; use auto, gpu, gpu:N or sim")
+	}
+	gpus, err := cuda.Devices()
+	if noGPU := (*cuda.NoGPUError)(nil); spec == "auto" && errors.As(err, &noGPU) {
+		return sim.Device(), noGPU.Cause, nil
+	}
+	if err != nil {
+		return nil, "", fmt.Errorf("%w; to run without a GPU, use sim or auto", err)
+	}
+	if !strings.HasPrefix(spec, "gpu:") {
+		if reason = "it is the only GPU"; len(gpus) > 1 {
+			reason = fmt.Sprintf("it has the most multiprocessors of %d GPUs", len(gpus))
+		}
+		return slices.MaxFunc(gpus, func(a, b backend.Device) int {
+			return cmp.Compare(a.Properties().Multiprocessors, b.Properties().Multiprocessors)
+		}), reason, nil
+	}
+	var known []string
+	for _, d := range gpus {
+		p := d.Properties()
+		if p.Spec == spec {
+			return d, "", nil
+		}
+		known = append(known, p.Spec+" ("+p.Name+")")
+	}
+	return nil, "", fmt.Errorf("there is no such GPU; use one of %s", strings.Join(known, ", "))
+}

@@ -1,0 +1,53 @@
+package cuda
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/obstacle"
+	"github.com/warptest/warptest/internal/source"
+)
+
+// The CUDA releases that warptest toolkit installs.
+const (
+	// NewRelease needs driver 580 and a card from Turing on.
+	NewRelease = "13.0"
+	// OldRelease serves drivers from 525 on, and cards from Maxwell on.
+	OldRelease = "12.9"
+)
+
+// SuitedRelease is the release for this machine's driver and all of its cards.
+func SuitedRelease() string {
+	isBeforeTuring := func(d backend.Device) bool { return 10*d.Properties().Major+d.Properties().Minor < 75 }
+	// With no driver there is nothing to suit.
+	cards, err := Devices()
+	if err == nil && (driverMajor() < 13 || slices.ContainsFunc(cards, isBeforeTuring)) {
+		return OldRelease
+	}
+	return NewRelease
+}
+
+// toolkitAdvice is the fix for an nvcc that cannot do the job.
+const toolkitAdvice = "run warptest toolkit, which installs an nvcc and a host compiler that suit this machine"
+
+var releaseText = regexp.MustCompile(`release ((\d+)\.\d+)`)
+
+// CheckToolkit refuses an nvcc whose code the driver cannot load. Within one major release, any minor one will do.
+func CheckToolkit() error {
+	nvcc, err := source.FindNVCC()
+	if err != nil {
+		return err
+	}
+	match := releaseText.FindStringSubmatch(nvcc.Version)
+	if match == nil {
+		return nil
+	}
+	if major, _ := strconv.Atoi(match[2]); major > driverMajor() {
+		return obstacle.New(fmt.Errorf("%s is from CUDA %s, and this driver loads code from CUDA %d at the newest; update the driver, or %s",
+			nvcc.Path, match[1], driverMajor(), toolkitAdvice))
+	}
+	return nil
+}

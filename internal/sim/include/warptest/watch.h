@@ -1,0 +1,49 @@
+// What watch.go puts into a kernel's source, for two defects that g++'s own checks cannot see.
+#pragma once
+
+#if defined(__WARPTEST_HOST__) || defined(__WARPTEST_UNWATCHED__)
+#define WARPTEST_WATCH_LOCAL(variable)
+#define WARPTEST_WATCH_STEP(counter, ...) __VA_ARGS__
+#else
+#include <limits>
+#include <type_traits>
+
+#include "qualifiers.h"
+
+// Keeps a local in memory, where the runtime sees its reads and writes.
+#define WARPTEST_WATCH_LOCAL(variable) \
+  __warptest_watch_local(__builtin_addressof(variable), sizeof(variable));
+
+// Stands for the step in `counter += step`.
+#define WARPTEST_WATCH_STEP(counter, ...) ::warptest::watch_step(counter, __VA_ARGS__)
+
+namespace warptest {
+
+template <class Counter, class Step>
+constexpr bool kCanWrapUnseen = [] {
+  if constexpr (std::is_integral_v<Counter> && std::is_integral_v<Step>) {
+    // g++ checks a sum that is made in a signed type and is not narrowed afterwards.
+    using Sum = decltype(Counter() + Step());
+    return sizeof(Counter) <= 4 && !(std::is_signed_v<Sum> && std::is_same_v<Sum, Counter>);
+  }
+  return false;
+}();
+
+template <class Counter, class Step, std::enable_if_t<kCanWrapUnseen<Counter, Step>, int> = 0>
+WARPTEST_INLINE constexpr Step watch_step(Counter counter, Step step) {
+  // An unsigned step with its top bit set is a way to count down.
+  long long forward = std::make_signed_t<decltype(+step)>(step);
+  constexpr long long kLargest = std::numeric_limits<Counter>::max();
+  if (forward > kLargest - static_cast<long long>(counter))
+    __warptest_watch_wrapped(counter, forward, kLargest);
+  return step;
+}
+
+template <class Counter, class Step,
+          std::enable_if_t<!kCanWrapUnseen<Counter, std::decay_t<Step> >, int> = 0>
+WARPTEST_INLINE constexpr Step&& watch_step(const Counter&, Step&& step) {
+  return static_cast<Step&&>(step);
+}
+
+}  // namespace warptest
+#endif
