@@ -3,15 +3,25 @@ BENCH ?= .
 RUN ?= .
 export BENCH RUN
 
-.PHONY: compare test test-full tune lib toolkit nsys ncu sanitize report setup build/warptest
+.PHONY: compare compare-all test test-full tune lib toolkit nsys ncu sanitize report setup build/warptest
 
-# The raw results go to build/results.txt.
+CLAIMS = -claims benchmarks/claims.json
+COMPARE = WARPTEST_NVCC=$$(build/warptest nvcc 2>/dev/null) build/warptest compare ./benchmarks -benchtime 20ms -intervals -save build
+REPORT = build/warptest report $(CLAIMS) -o build/report.html $$(ls build/results.txt $(1) build/annotations.jsonl 2>/dev/null)
+
+# Judges the catalog's claims at their reference sizes. With BENCH, it is compare-all.
+ifeq ($(BENCH),.)
 compare: setup
-	@WARPTEST_NVCC=$$(build/warptest nvcc 2>/dev/null) \
-	  build/warptest compare ./benchmarks -bench "$$BENCH" -benchtime 20ms -time 150s -save build
-	@[ "$$(build/warptest device)" != sim ] || printf '\n%s\n%s\n' \
-	  "These are exact counts of memory traffic from the simulator, which cannot tell time. Memory, Graph, Launch," \
-	  "Timer and the cub, cublas, memcpy and host variants need a GPU; docs/catalog.md has them from an H100."
+	@$(COMPARE) $(CLAIMS) -time 30s
+	@$(call REPORT)
+else
+compare: compare-all
+endif
+
+# Every benchmark at every size, beside NVIDIA's libraries.
+compare-all: setup
+	@$(COMPARE) -bench "$$BENCH" -time 150s
+	@$(call REPORT)
 
 test: setup
 	go test ./...
@@ -33,21 +43,21 @@ sanitize: setup
 # From whatever the targets above have left in build.
 report: build/warptest
 	@[ -f build/results.txt ] || $(MAKE) --no-print-directory compare
-	@build/warptest report -o build/report.html $$(ls build/results.txt build/*-rep build/annotations.jsonl 2>/dev/null)
+	@$(call REPORT,build/*-rep)
 
 # For the GPU if there is one. DEVICE_FLAGS='-arch sm_90' builds for one that is not here.
 lib: setup
 	build/warptest build $(DEVICE_FLAGS) -shared -o build/libwarpkernels.so kernels/library/warpkernels.cu
 	cp kernels/library/warpkernels.h build/
 
-# Installs nvcc from conda-forge.
-toolkit:
-	@scripts/toolkit.sh
+# Installs nvcc and a host compiler for it.
+toolkit: build/warptest
+	@build/warptest toolkit
 
 # A GPU needs nvcc; the simulator needs nothing more.
 setup: build/warptest
 	@device=$$(build/warptest device) && \
-	  if [ "$$device" != sim ] && ! build/warptest nvcc >/dev/null 2>&1; then scripts/toolkit.sh; fi
+	  if [ "$$device" != sim ] && ! build/warptest nvcc >/dev/null 2>&1; then build/warptest toolkit; fi
 
 build/warptest:
 	@go build -o $@ ./cmd/warptest

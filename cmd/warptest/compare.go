@@ -4,15 +4,19 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
 	"os"
 	"time"
 
+	"github.com/warptest/warptest/internal/choice"
+	"github.com/warptest/warptest/internal/claims"
 	"github.com/warptest/warptest/internal/compare"
 	"github.com/warptest/warptest/internal/gate"
 	"github.com/warptest/warptest/internal/results"
 	"github.com/warptest/warptest/internal/verdict"
 )
+
+// defaultThreshold is the percentage up to which a difference counts as none.
+const defaultThreshold = 2
 
 var compareCommand = command{
 	name: "compare", arguments: "[flags] [PACKAGE or TEST BINARY ...]",
@@ -30,13 +34,32 @@ var compareCommand = command{
 		flags.StringVar(&o.Save, "save", "", "keep the raw results in this `folder`, as results.txt or old.txt and new.txt")
 		flags.IntVar(&o.Rounds, "rounds", verdict.Looks[0], "the least `number` of rounds")
 		flags.DurationVar(&o.Time, "time", 3*time.Minute, "start no round that would end after this `time`")
-		percentFlag(flags, &o.Threshold, "threshold", 2, "differences up to this `percentage` count as none")
+		flags.BoolVar(&o.Intervals, "intervals", false, "go past -time if need be, for the 6 rounds that confidence intervals take")
+		percentFlag(flags, &o.Threshold, "threshold", defaultThreshold, "differences up to this `percentage` count as none")
 		listFlag(flags, &o.Units, "unit", "show only these `units`, such as ns/op,registers")
+		flags.BoolVar(&o.All, "all", false, "show a table for every unit")
+		claimsPath := flags.String("claims", "", "run and judge the claims in this JSON `file`, in place of -bench")
 		return func(ctx context.Context, args []string) error {
-			o.Targets = args
-			return failureIf(compare.Run(ctx, o, os.Stdout, os.Stderr), compare.ErrWorse)
+			if o.Targets = args; *claimsPath != "" {
+				if err := useClaims(&o, *claimsPath); err != nil {
+					return err
+				}
+			}
+			return failureIf(compare.Run(ctx, o, stdout, os.Stderr), compare.ErrWorse)
 		}
 	},
+}
+
+func useClaims(o *compare.Options, path string) (err error) {
+	if o.Old != "" || o.Bench != "." || o.All || o.Units != nil {
+		return errors.New("the claims say what to run and show, so -claims does not go with -old, -bench, -unit or -all")
+	}
+	if o.Claims, err = claims.Read(path); err != nil {
+		return err
+	}
+	device, _, err := choice.Choose("")
+	o.IsSimulated = err == nil && !device.Properties().HasClock
+	return err
 }
 
 var gateCommand = command{
@@ -46,7 +69,7 @@ var gateCommand = command{
 	define: func(flags *flag.FlagSet) action {
 		var limits gate.Limits
 		var format string
-		percentFlag(flags, &limits.Threshold, "threshold", 2, "the `percentage` by which a figure must worsen")
+		percentFlag(flags, &limits.Threshold, "threshold", defaultThreshold, "the `percentage` by which a figure must worsen")
 		flags.Float64Var(&limits.Alpha, "alpha", 0.05, "the `chance` of a false alarm, over all comparisons together")
 		choiceFlag(flags, &format, "format", "the `kind` of output", "text", "markdown")
 		return func(_ context.Context, args []string) error {
@@ -62,7 +85,7 @@ var gateCommand = command{
 			if err != nil {
 				return err
 			}
-			fmt.Print(map[string]func() string{"text": report.Text, "markdown": report.Markdown}[format]())
+			stdout.print(map[string]func() string{"text": report.Text, "markdown": report.Markdown}[format]())
 			if report.Failed() {
 				return failure{}
 			}

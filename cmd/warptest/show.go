@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/warptest/warptest/internal/claims"
 	"github.com/warptest/warptest/internal/ncu"
 	"github.com/warptest/warptest/internal/report"
 	"github.com/warptest/warptest/internal/safefile"
@@ -49,11 +50,18 @@ var reportCommand = command{
 	define: func(flags *flag.FlagSet) action {
 		output := flags.String("o", "report.html", "the `file` to write")
 		chart := flags.String("chart", "", "write only the bandwidth chart of this `benchmark`, as SVG")
+		claimsPath := flags.String("claims", "", "open with the verdicts on the claims in this JSON `file`")
+		var threshold float64
+		percentFlag(flags, &threshold, "threshold", defaultThreshold, "in verdicts, differences up to this `percentage` count as none")
 		return func(ctx context.Context, args []string) error {
 			r, err := report.Read(ctx, args)
+			if err == nil && *claimsPath != "" {
+				r.Claims, err = claims.Read(*claimsPath)
+			}
 			if err != nil {
 				return err
 			}
+			r.Threshold = threshold
 			write := r.WriteHTML
 			if *chart != "" {
 				write = func(w io.Writer) error { return r.WriteChart(w, *chart) }
@@ -69,7 +77,7 @@ var reportCommand = command{
 // writeTo never replaces one of the inputs.
 func writeTo(path string, inputs []string, write func(io.Writer) error) error {
 	if path == "" {
-		return write(os.Stdout)
+		return write(stdout)
 	}
 	for _, input := range inputs {
 		in, inErr := os.Stat(input)

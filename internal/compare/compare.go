@@ -5,6 +5,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,11 +15,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/warptest/warptest/internal/annotate"
+	"github.com/warptest/warptest/internal/claims"
 	"github.com/warptest/warptest/internal/gotest"
 	"github.com/warptest/warptest/internal/results"
 	"github.com/warptest/warptest/internal/scratch"
-	"github.com/warptest/warptest/internal/verdict"
 )
 
 // Options are the command's flags.
@@ -35,8 +35,14 @@ type Options struct {
 	// Rounds is the least number, and Time the limit.
 	Rounds int
 	Time   time.Duration
-	// Units, if given, are the only ones shown.
+	// Intervals goes past Time for the rounds that a confidence interval takes.
+	Intervals bool
+	// Units, if given, are the only ones shown. All shows every one. Either way, each gets a table of its own.
 	Units []string
+	All   bool
+	// Claims, if given, say what to run and show, in place of Bench. IsSimulated is whether that is on the simulator.
+	Claims      *claims.File
+	IsSimulated bool
 	// Save is a folder for the raw results.
 	Save string
 }
@@ -57,15 +63,19 @@ func Run(ctx context.Context, o Options, out, log io.Writer) error {
 		return err
 	}
 	c := &comparison{Options: o, sides: sides, log: log}
-	if err := c.prepareToSave(); err != nil {
-		return fmt.Errorf("%w; give -save a folder that can be written", err)
+	for _, s := range sides {
+		s.annotationsPath = filepath.Join(work, s.role+".jsonl")
 	}
-	err = c.runRounds(ctx)
-	// What has been measured is kept, whatever went wrong.
-	if err = errors.Join(err, c.save()); err != nil {
+	if err := c.prepareToSave(); err != nil {
 		return err
 	}
-	return c.report(out)
+	if err := c.runRounds(ctx); err != nil {
+		// What has been measured is kept, whatever went wrong.
+		return errors.Join(err, c.save())
+	}
+	// Results that cannot be saved are still shown.
+	saveErr := c.save()
+	return cmp.Or(saveErr, c.report(out))
 }
 
 func (o Options) sides(ctx context.Context, builder gotest.Builder) ([]*side, error) {
@@ -121,106 +131,11 @@ type comparison struct {
 	rounds int
 }
 
-func (c *comparison) runRounds(ctx context.Context) error {
-	start := time.Now()
-	var open []*row
-	for {
-		began := time.Now()
-		if err := c.runRound(ctx, open); err != nil {
-			return err
-		}
-		c.rounds++
-		rows := c.rows()
-		if len(rows) == 0 {
-			return fmt.Errorf("no benchmark that runs on this device matches -bench %q; go test -list Benchmark names them", c.Bench)
-		}
-		isLook := c.rounds >= c.Rounds && (c.rounds == c.Rounds || slices.Contains(verdict.Looks, c.rounds))
-		switch rule := c.rule(rows); {
-		case isLook:
-			open = slices.DeleteFunc(slices.Clone(rows), func(r *row) bool { return r.isSettled(rule) })
-		case c.rounds == 1:
-			open = slices.DeleteFunc(slices.Clone(rows), (*row).isExact)
-		}
-		_, _ = fmt.Fprintf(c.log, "round %d done after %.0f s; %d of %d comparisons are open\n", c.rounds, time.Since(start).Seconds(), len(open), len(rows))
-		if len(open) == 0 || c.rounds >= max(c.Rounds, slices.Max(verdict.Looks)) {
-			return nil
-		}
-		// After a look the next round is shorter, by a share that is only a guess.
-		next := time.Since(began)
-		if isLook {
-			next = next * time.Duration(len(open)) / time.Duration(len(rows))
-		}
-		if time.Since(start)+next > c.Time {
-			_, _ = fmt.Fprintf(c.log, "the time is up; -time gives more than %v\n", c.Time)
-			return nil
-		}
-	}
-}
-
-// runRound has the sides go first in turn, so that a drift favours neither.
-func (c *comparison) runRound(ctx context.Context, open []*row) error {
-	pattern := c.Bench
-	if c.rounds > 0 {
-		pattern = patternOf(open)
-	}
-	for i := range c.sides {
-		progress := io.Discard
-		if c.rounds == 0 {
-			progress = c.log
-		}
-		if err := c.sides[(i+c.rounds)%len(c.sides)].run(ctx, pattern, c.BenchTime, progress); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// rule corrects for the number of comparisons where any one of them can fail the command.
-func (c *comparison) rule(rows []*row) verdict.Rule {
-	rule := verdict.Rule{Threshold: c.Threshold}
-	for _, r := range rows {
-		for _, unit := range r.units() {
-			if len(c.sides) == 2 && r.judges(unit) && !unit.Exact {
-				rule.Comparisons++
-			}
-		}
-	}
-	return rule
-}
+func (c *comparison) say(format string, args ...any) { _, _ = fmt.Fprintf(c.log, format+"\n", args...) }
 
 func (c *comparison) sets() (sets []*results.Set) {
 	for _, s := range c.sides {
 		sets = append(sets, s.results)
 	}
 	return sets
-}
-
-// prepareToSave also has the newest side keep the simulator's counts by line, for a report.
-func (c *comparison) prepareToSave() error {
-	if c.Save == "" {
-		return nil
-	}
-	path, err := filepath.Abs(filepath.Join(c.Save, "annotations.jsonl"))
-	if err == nil {
-		err = os.MkdirAll(c.Save, 0o777)
-	}
-	if err == nil {
-		c.sides[len(c.sides)-1].env = []string{annotate.Variable + "=" + path}
-		err = os.RemoveAll(path)
-	}
-	return err
-}
-
-func (c *comparison) save() error {
-	for _, s := range c.sides {
-		if c.Save == "" || len(s.results.Benchmarks) == 0 {
-			continue
-		}
-		path := filepath.Join(c.Save, s.role+".txt")
-		if err := os.WriteFile(path, s.output.Bytes(), 0o666); err != nil {
-			return err
-		}
-		_, _ = fmt.Fprintln(c.log, "the raw results are in", path)
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -9,74 +10,70 @@ import (
 
 	"golang.org/x/perf/benchunit"
 
+	"github.com/warptest/warptest/internal/figures"
 	"github.com/warptest/warptest/internal/results"
-	"github.com/warptest/warptest/internal/verdict"
 )
 
 // A group is the rows of one table.
 type group struct {
 	heading string
+	// unit and columns are not set for a table of counts.
 	unit    results.Unit
 	columns []string
 	rows    []*row
 }
 
+// report writes the tables and then the summary. Between two sides, its error is the verdict.
 func (c *comparison) report(out io.Writer) error {
-	rows := c.rows()
-	var text strings.Builder
-	if len(c.sides) == 2 {
-		fmt.Fprintf(&text, "old: %s\nnew: %s\n", c.sides[0].results.Name, c.sides[1].results.Name)
+	write := c.reportRows
+	if c.Claims != nil {
+		write = c.reportClaims
 	}
-	heading, rule := "", c.rule(rows)
+	text, verdict := write()
+	_, err := io.WriteString(out, text)
+	return cmp.Or(err, verdict)
+}
+
+func (c *comparison) reportRows() (text string, verdict error) {
+	rows, heading := c.rows(), ""
+	if len(c.sides) == 2 {
+		text = fmt.Sprintf("\nold: %s\nnew: %s\n", c.sides[0].results.Name, c.sides[1].results.Name)
+	}
 	for _, g := range c.groups(rows) {
 		if g.heading != heading {
 			heading = g.heading
-			text.WriteString("\n" + heading)
+			text += "\n" + heading
 		}
-		text.WriteString("\n" + g.tables())
-		for _, r := range g.rows {
-			if r.judges(g.unit) {
-				fmt.Fprintf(&text, "→ %s: %s\n", r.Name, r.judge(g.unit, rule).text)
-			}
+		if g.columns == nil {
+			text += paragraph(countsOf(g.rows))
+		} else {
+			text += paragraph(fittedTables(g.rows, g.columns, g.unit))
 		}
 	}
-	text.WriteString(c.warnings())
-	if _, err := io.WriteString(out, strings.TrimPrefix(text.String(), "\n")); err != nil {
-		return err
-	}
+	text += paragraph(strings.Join(c.warnings(), ""))
+
+	var summary string
 	if len(c.sides) == 2 {
-		return c.judgeChange(rows, rule, out)
+		summary, verdict = c.summarizeChange(rows)
+	} else {
+		for _, line := range c.variantVerdicts(rows) {
+			summary += bullet(line)
+		}
 	}
-	return nil
+	if summary != "" {
+		text += "\nSummary\n" + summary
+	}
+	return strings.TrimPrefix(text, "\n"), verdict
 }
 
-// judgeChange covers every unit, shown or not.
-func (c *comparison) judgeChange(rows []*row, rule verdict.Rule, out io.Writer) error {
-	var judged, worse, unclear int
-	for _, r := range rows {
-		if len(r.cells) == 1 {
-			_, _ = fmt.Fprintf(out, "only in %s: %s\n", r.cells[0].column, r.Name)
-		}
-		for _, unit := range slices.DeleteFunc(r.units(), func(u results.Unit) bool { return !r.judges(u) }) {
-			judged++
-			if j := r.judge(unit, rule); j.isWorse {
-				worse++
-			} else if !j.isClear {
-				unclear++
-			}
-		}
+func paragraph(text string) string {
+	if text == "" {
+		return ""
 	}
-	switch {
-	case worse > 0:
-		return fmt.Errorf("%w: new is worse in %d of %d comparisons", ErrWorse, worse, judged)
-	case judged == 0:
-		return fmt.Errorf("the two sides have no benchmark in common under -bench %q", c.Bench)
-	case unclear > 0 && c.rounds < rule.FewestRounds():
-		return fmt.Errorf("%d rounds cannot show a difference among %d comparisons, which takes %d; raise -time or narrow -bench",
-			c.rounds, judged, rule.FewestRounds())
-	}
-	return nil
+	return "\n" + text
 }
+
+func (c *comparison) hasChosenUnits() bool { return c.All || len(c.Units) > 0 }
 
 func (c *comparison) groups(rows []*row) (groups []*group) {
 	byKey := map[string]*group{}
@@ -87,30 +84,34 @@ func (c *comparison) groups(rows []*row) (groups []*group) {
 				heading += []string{"gpu", "pkg"}[i] + ": " + value + "\n"
 			}
 		}
-		for _, unit := range slices.DeleteFunc(r.units(), func(u results.Unit) bool { return !c.shows(r, u) }) {
-			var columns []string
-			for _, cell := range r.having(unit.Name) {
-				columns = append(columns, cell.column)
-			}
+		for _, unit := range r.units() {
+			g := &group{heading: heading}
 			family, _, _ := strings.Cut(r.Name, "/")
-			if r.isChange {
-				family = ""
+			switch {
+			case isCount(unit) && !c.hasChosenUnits():
+			case !c.shows(r, unit):
+				continue
+			case r.isChange:
+				g.unit, g.columns, family = unit, r.columns(unit), ""
+			default:
+				g.unit, g.columns = unit, r.columns(unit)
 			}
-			key := fmt.Sprint(heading, family, unit, columns)
+			key := fmt.Sprint(heading, family, g.unit, g.columns)
 			if byKey[key] == nil {
-				byKey[key] = &group{heading: heading, unit: unit, columns: columns}
-				groups = append(groups, byKey[key])
+				byKey[key], groups = g, append(groups, g)
 			}
-			byKey[key].rows = append(byKey[key].rows, r)
+			if g = byKey[key]; !slices.Contains(g.rows[max(len(g.rows)-1, 0):], r) {
+				g.rows = append(g.rows, r)
+			}
 		}
 	}
 	return groups
 }
 
-// shows leaves out, unless they are asked for, what repeats another table and counts that tell no column from another.
+// shows leaves out, unless they are asked for, what only repeats the time and figures that tell no column from another.
 func (c *comparison) shows(r *row, unit results.Unit) bool {
-	if len(c.Units) > 0 {
-		return slices.ContainsFunc(c.Units, func(asked string) bool {
+	if c.hasChosenUnits() {
+		return c.All || slices.ContainsFunc(c.Units, func(asked string) bool {
 			_, tidy := benchunit.Tidy(1, asked)
 			return tidy == unit.Name
 		})
@@ -120,34 +121,18 @@ func (c *comparison) shows(r *row, unit results.Unit) bool {
 		all = append(all, c.Values[unit.Name]...)
 	}
 	isLevel := slices.Min(all) == slices.Max(all) && (all[0] == 0 || unit.Exact && len(all) > 1 && unit != r.units()[0])
-	return !isLevel && !results.IsLabel(unit.Name) && !strings.HasPrefix(unit.Name, "%") && unit.Name != "registers"
-}
-
-// tables repeats the base beside a few columns at a time, to fit a terminal.
-func (g *group) tables() string {
-	const beside = 3
-	if len(g.columns) == 1 {
-		return table(g.rows, g.columns, g.unit)
-	}
-	var tables []string
-	for others := range slices.Chunk(g.columns[1:], beside) {
-		tables = append(tables, table(g.rows, slices.Concat(g.columns[:1], others), g.unit))
-	}
-	return strings.Join(tables, "")
+	return !isLevel && !results.MirrorsTime(unit.Name, r.benchmarks(unit)...) && !strings.HasPrefix(unit.Name, "%") && unit.Name != "registers"
 }
 
 // warnings gives the last of each benchmark that warned in at least half of its rounds.
-func (c *comparison) warnings() string {
+func (c *comparison) warnings() []string {
 	lines := map[string]bool{}
 	for _, set := range c.sets() {
 		for _, b := range set.Benchmarks {
 			if warnings := set.Warnings[b.Name]; len(warnings) > 0 && 2*len(warnings) >= len(b.Values[results.Time]) {
-				lines[fmt.Sprintf("warning for %s: %s\n", b.Name, warnings[len(warnings)-1])] = true
+				lines[figures.Wrap(fmt.Sprintf("warning for %s: %s", b.Name, warnings[len(warnings)-1]))] = true
 			}
 		}
 	}
-	if len(lines) == 0 {
-		return ""
-	}
-	return "\n" + strings.Join(slices.Sorted(maps.Keys(lines)), "")
+	return slices.Sorted(maps.Keys(lines))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warptest/warptest/internal/figures"
 	"github.com/warptest/warptest/internal/results"
 	"github.com/warptest/warptest/internal/verdict"
 )
@@ -73,12 +74,23 @@ func (r *row) having(unit string) []cell {
 	return slices.DeleteFunc(slices.Clone(r.cells), func(c cell) bool { return c.Values[unit] == nil })
 }
 
-// judges reports whether the row has a verdict in this unit.
-func (r *row) judges(unit results.Unit) bool {
-	var benchmarks []*results.Benchmark
+func (r *row) columns(unit results.Unit) (columns []string) {
+	for _, c := range r.having(unit.Name) {
+		columns = append(columns, c.column)
+	}
+	return columns
+}
+
+func (r *row) benchmarks(unit results.Unit) (benchmarks []*results.Benchmark) {
 	for _, c := range r.having(unit.Name) {
 		benchmarks = append(benchmarks, c.Benchmark)
 	}
+	return benchmarks
+}
+
+// judges reports whether the row has a verdict in this unit.
+func (r *row) judges(unit results.Unit) bool {
+	benchmarks := r.benchmarks(unit)
 	return unit.Better != 0 && len(benchmarks) > 1 && !results.MirrorsTime(unit.Name, benchmarks...)
 }
 
@@ -94,8 +106,8 @@ func (r *row) isSettled(rule verdict.Rule) bool {
 }
 
 type judgement struct {
-	text             string
-	isClear, isWorse bool
+	text                     string
+	isClear, isSame, isWorse bool
 }
 
 func (r *row) judge(unit results.Unit, rule verdict.Rule) judgement {
@@ -119,7 +131,7 @@ func (r *row) judge(unit results.Unit, rule verdict.Rule) judgement {
 	}
 	text := best.column + " is best"
 	if len(level) > 1 {
-		text = fmt.Sprintf("%s and %s are the same within %g%%", strings.Join(level[:len(level)-1], ", "), level[len(level)-1], percent(rule))
+		text = fmt.Sprintf("%s are the same within %g%%", figures.List(level), percent(rule))
 	}
 	if len(beaten) > 0 {
 		text += fmt.Sprintf("; next is %s, %s", beaten[0].column, distance(center(best), center(beaten[0]), unit))
@@ -145,7 +157,7 @@ func judgeChange(old, current []float64, unit results.Unit, rule verdict.Rule) j
 	case verdict.Unclear:
 		return judgement{text: fmt.Sprintf("unclear after %d rounds", len(current))}
 	case verdict.Same:
-		return judgement{text: fmt.Sprintf("the same within %g%%", percent(rule)), isClear: true}
+		return judgement{text: fmt.Sprintf("the same within %g%%", percent(rule)), isClear: true, isSame: true}
 	}
 	isWorse := (outcome == verdict.Higher) == (unit.Better < 0)
 	words := map[bool]string{true: "worse", false: "better"}
@@ -156,5 +168,5 @@ func judgeChange(old, current []float64, unit results.Unit, rule verdict.Rule) j
 	if verdict.Center(old) == 0 {
 		by = "it was 0"
 	}
-	return judgement{fmt.Sprintf("new is %s (%s)", words[isWorse], by), true, isWorse}
+	return judgement{text: fmt.Sprintf("new is %s (%s)", words[isWorse], by), isClear: true, isWorse: isWorse}
 }

@@ -7,11 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/warptest/warptest/internal/annotate"
+	"github.com/warptest/warptest/internal/figures"
 	"github.com/warptest/warptest/internal/gotest"
 	"github.com/warptest/warptest/internal/results"
 )
@@ -22,8 +25,8 @@ type side struct {
 	binaries []gotest.Binary
 	output   bytes.Buffer
 	results  *results.Set
-	// env is added to the programs' environment.
-	env []string
+	// annotationsPath is where the programs leave the simulator's counts by line.
+	annotationsPath string
 }
 
 func newSide(role, name string, binaries []gotest.Binary) *side {
@@ -33,8 +36,8 @@ func newSide(role, name string, binaries []gotest.Binary) *side {
 func (s *side) run(ctx context.Context, pattern, benchTime string, progress io.Writer) error {
 	for _, binary := range s.binaries {
 		output := &gotest.Transcript{Watch: watch(progress)}
-		command := binary.Command(ctx, "run=^$", "bench="+pattern, "benchtime="+benchTime)
-		command.Stdout, command.Stderr, command.Env = output, output, append(command.Environ(), s.env...)
+		command := binary.Command(ctx, "paniconexit0", "run=^$", "bench="+pattern, "benchtime="+benchTime)
+		command.Stdout, command.Stderr, command.Env = output, output, append(command.Environ(), annotate.Variable+"="+s.annotationsPath)
 		err := command.Run()
 		s.output.WriteString(output.String())
 		addErr := s.results.Add([]byte(output.String()))
@@ -42,6 +45,8 @@ func (s *side) run(ctx context.Context, pattern, benchTime string, progress io.W
 		switch {
 		case ctx.Err() != nil:
 			return errors.New("interrupted")
+		case err != nil && s.results.Obstacle != nil:
+			return fmt.Errorf("cannot run %s:\n%s", binary.Name, withoutResults(output.String()))
 		case errors.As(err, &exit) && len(s.results.Failures) > 0:
 			return fmt.Errorf("%w: a benchmark of %s failed:\n%s", ErrWorse, binary.Name, withoutResults(output.String()))
 		case err != nil:
@@ -53,17 +58,29 @@ func (s *side) run(ctx context.Context, pattern, benchTime string, progress io.W
 	return nil
 }
 
+// annotations is empty if the programs left none, as on a GPU.
+func (s *side) annotations() []byte {
+	data, _ := os.ReadFile(s.annotationsPath)
+	return data
+}
+
+// notes only add detail to a verdict, so a revision whose notes cannot be read has none.
+func (s *side) notes() []annotate.Note {
+	notes, _ := annotate.Read(s.annotationsPath, string(s.annotations()))
+	return notes
+}
+
 var family = regexp.MustCompile(`^Benchmark[^/\s-]*`)
 
-// watch names each family of benchmarks as its results start to come, and passes on warptest's own remarks.
+// watch names each family of benchmarks as its results start to come, and passes on warptest's own remarks, except the tuner's.
 func watch(progress io.Writer) func(line string) {
 	var current string
 	return func(line string) {
 		if name := family.FindString(line); name != "" && name != current {
 			current = name
 			_, _ = fmt.Fprintln(progress, "running", name)
-		} else if strings.HasPrefix(line, "warptest") {
-			_, _ = fmt.Fprintln(progress, line)
+		} else if strings.HasPrefix(line, "warptest") && !strings.HasPrefix(line, "warptest, tuning ") {
+			_, _ = io.WriteString(progress, figures.Wrap(line))
 		}
 	}
 }
@@ -72,15 +89,4 @@ var routine = regexp.MustCompile(`^(Benchmark\S*\s+\d|Unit |(goos|goarch|pkg|cpu
 
 func withoutResults(output string) string {
 	return strings.TrimSpace(strings.Join(slices.DeleteFunc(strings.Split(output, "\n"), routine.MatchString), "\n"))
-}
-
-// patternOf is the -bench pattern that matches just these rows.
-func patternOf(rows []*row) string {
-	var alternatives []string
-	for _, r := range rows {
-		for _, cell := range r.cells {
-			alternatives = append(alternatives, gotest.Exactly("Benchmark"+cell.name))
-		}
-	}
-	return strings.Join(slices.Compact(alternatives), "|")
 }

@@ -9,9 +9,26 @@ import (
 
 	"golang.org/x/perf/benchunit"
 
+	"github.com/warptest/warptest/internal/figures"
 	"github.com/warptest/warptest/internal/results"
 	"github.com/warptest/warptest/internal/verdict"
 )
+
+// fittedTables repeats the base beside as many other columns as fit a terminal, and at least one.
+func fittedTables(rows []*row, columns []string, unit results.Unit) (text string) {
+	fits := func(table string) bool {
+		return !slices.ContainsFunc(strings.Split(table, "\n"), func(line string) bool { return utf8.RuneCountInString(line) > figures.Columns })
+	}
+	for others := columns[1:]; text == "" || len(others) > 0; {
+		beside := func(n int) string { return table(rows, slices.Concat(columns[:1], others[:n]), unit) }
+		n := min(len(others), 1)
+		for n < len(others) && fits(beside(n+1)) {
+			n++
+		}
+		text, others = text+beside(n), others[n:]
+	}
+	return text
+}
 
 // table lays out rows that have the same columns as benchstat does. Its own code for that cannot be imported.
 func table(rows []*row, columns []string, unit results.Unit) string {

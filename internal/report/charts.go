@@ -109,9 +109,32 @@ func roof(c *chart, bandwidth, arithmetic float64) series {
 	return series{"the memory's and float32's peaks", plotter.XYs{{X: least / 4, Y: bandwidth * least / 4}, {X: ridge, Y: arithmetic}, {X: most * 8, Y: arithmetic}}}
 }
 
+// tickLabel has no more digits than the value needs.
+func tickLabel(value float64) string {
+	if value >= 1000 {
+		return figures.Number(value)
+	}
+	return fmt.Sprintf("%.4g", value)
+}
+
+// roundTicks are 1, 2 or 5 times a power of ten apart, from zero.
+func roundTicks(_, most float64) (ticks []plot.Tick) {
+	const mostSteps = 7
+	step := math.Pow(10, math.Floor(math.Log10(most/mostSteps)))
+	for _, factor := range []float64{2, 2.5, 2} {
+		if most/step > mostSteps {
+			step *= factor
+		}
+	}
+	for i := 0.0; i*step <= most && i <= mostSteps; i++ {
+		ticks = append(ticks, plot.Tick{Value: i * step, Label: tickLabel(i * step)})
+	}
+	return ticks
+}
+
 func decadeTicks(least, most float64) (ticks []plot.Tick) {
 	for power := math.Ceil(math.Log10(least)); math.Pow(10, power) <= most; power++ {
-		ticks = append(ticks, plot.Tick{Value: math.Pow(10, power), Label: fmt.Sprintf("%g", math.Pow(10, power))})
+		ticks = append(ticks, plot.Tick{Value: math.Pow(10, power), Label: tickLabel(math.Pow(10, power))})
 	}
 	return ticks
 }

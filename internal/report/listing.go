@@ -20,11 +20,11 @@ type listing struct {
 }
 
 type sourceLine struct {
-	Number                   int
-	Text                     string
-	Loads, Stores, Conflicts string
-	FollowsGap               bool
-	Findings                 []string
+	Number                            int
+	Text                              string
+	Loads, Stores, Atomics, Conflicts string
+	FollowsGap                        bool
+	Findings                          []string
 }
 
 // listings has those with findings first. A test that ran again replaces its earlier traffic.
@@ -67,7 +67,7 @@ func newListing(note *annotate.Note) *listing {
 	}
 	for _, traffic := range note.Traffic {
 		if line := at(traffic.Line); line != nil {
-			line.describe(traffic.Counts)
+			line.describe(traffic)
 		}
 	}
 	for _, finding := range note.Findings {
@@ -87,7 +87,7 @@ func newListing(note *annotate.Note) *listing {
 	return l
 }
 
-func (line *sourceLine) describe(c backend.Counts) {
+func (line *sourceLine) describe(c backend.LineTraffic) {
 	access := func(requests, sectors int64) string {
 		if requests == 0 {
 			return ""
@@ -95,6 +95,7 @@ func (line *sourceLine) describe(c backend.Counts) {
 		return fmt.Sprintf("%s × %s", figures.Number(float64(requests)), figures.Number(float64(sectors)/float64(requests)))
 	}
 	line.Loads, line.Stores = access(c.LoadRequests, c.LoadSectors), access(c.StoreRequests, c.StoreSectors)
+	line.Atomics = access(c.AtomicRequests, c.AtomicSectors)
 	if conflicts := c.SharedLoadConflicts + c.SharedStoreConflicts; conflicts > 0 {
 		line.Conflicts = figures.Number(float64(conflicts))
 	}

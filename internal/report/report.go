@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/warptest/warptest/internal/annotate"
+	"github.com/warptest/warptest/internal/claims"
 	"github.com/warptest/warptest/internal/ncu"
 	"github.com/warptest/warptest/internal/nsys"
 	"github.com/warptest/warptest/internal/results"
@@ -20,6 +21,10 @@ import (
 
 // A Report has what its files hold.
 type Report struct {
+	// Claims, if given, are judged at the top of the page. Threshold is the share up to which a difference counts as none.
+	Claims    *claims.File
+	Threshold float64
+
 	files    []string
 	sets     []*results.Set
 	traces   []*nsys.Summary
@@ -83,6 +88,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	families := r.families()
 	data := struct {
 		Files, Problems []string
+		Verdicts        verdicts
 		Families        []*family
 		Bandwidth       []template.HTML
 		Rooflines       []template.HTML
@@ -102,6 +108,9 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		data.Counters = append(data.Counters, tables...)
 	}
 	var err error
+	if data.Verdicts, err = r.verdicts(); err != nil {
+		return err
+	}
 	if data.Bandwidth, err = inlineAll(bandwidthCharts(families)); err != nil {
 		return err
 	}

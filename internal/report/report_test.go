@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/warptest/warptest/internal/claims"
 	"github.com/warptest/warptest/internal/selftest"
 )
 
@@ -34,6 +35,9 @@ func everything(t *testing.T) string {
 		selftest.Unzipped(t, "../../testdata/profiles/catalog.sqlite.gz"),
 	})
 	require.NoError(t, err)
+	r.Threshold = 0.02
+	r.Claims, err = claims.Read("../../benchmarks/claims.json")
+	require.NoError(t, err)
 	var page strings.Builder
 	require.NoError(t, r.WriteHTML(&page))
 	return page.String()
@@ -42,6 +46,8 @@ func everything(t *testing.T) string {
 func TestThePageHasEverySection(t *testing.T) {
 	page := everything(t)
 	for _, want := range []string{
+		`</nav>\s*<section id="verdicts">`, `<td>Each step of the reduction ladder is faster<td class="answer true">`,
+		`<li>Transpose/shape=3x10000000: `, `>3,000</text>`,
 		`>Reduce on NVIDIA H100[^<]*</text>`, `>the memory&#39;s peak</text>`, `>Roofline of NVIDIA H100`,
 		`<tr class="best"><td>fast<td>.*µs to .*µs<td class="number">1.00×`,
 		`step0"></span>upload<span class="key step1"></span>kernel<span class="key step2"></span>download</p>`,
@@ -51,7 +57,7 @@ func TestThePageHasEverySection(t *testing.T) {
 	} {
 		assert.Regexp(t, want, page)
 	}
-	assert.NotRegexp(t, `<img|<script|<link|ZgotmplZ|NaN|Inf\b| src="|url\(http`, page)
+	assert.NotRegexp(t, `\d\.00</text>|<img|<script|<link|ZgotmplZ|NaN|Inf\b| src="|url\(http`, page)
 }
 
 func TestIntervalsAndBars(t *testing.T) {
@@ -90,7 +96,7 @@ func TestInABrowser(t *testing.T) {
 	dir := selftest.WriteFiles(t, map[string]string{"report.html": everything(t)})
 	picture := filepath.Join(dir, "report.png")
 	dom := chromium(t, "--dump-dom", "--screenshot="+picture, "--window-size=1200,6000", "file://"+filepath.Join(dir, "report.html"))
-	assert.Equal(t, 7, strings.Count(dom, "<section "))
+	assert.Equal(t, 8, strings.Count(dom, "<section "))
 	assert.NotContains(t, dom, "<img")
 	assert.Contains(t, dom, `&lt;imgsrc=x&gt;&amp;"&lt;svg&gt;</text>`, "a chart's legend")
 	assert.Contains(t, dom, `<b>&lt;img/src=x&gt;&amp;"&lt;/svg&gt;</b>`)

@@ -54,7 +54,7 @@ func (c *chart) frame() *plot.Plot {
 	}
 	p.Title.Padding, p.X.Label.Padding, p.Legend.Padding, p.Legend.YOffs = 8, 4, 3, 6
 	p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, c.xTicks
-	if c.logY {
+	if p.Y.Tick.Marker = plot.TickerFunc(roundTicks); c.logY {
 		p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, plot.TickerFunc(decadeTicks)
 	}
 	grid := plotter.NewGrid()

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
@@ -104,7 +103,7 @@ func (c *benchCase) measure(sets []*results.Set) {
 	}
 	for _, v := range c.Variants {
 		if len(c.Variants) > 1 && unit.Better != 0 && best > 0 {
-			v.IsBest, v.Ratio = v.Bar <= best && unit.Better < 0 || v.Bar >= best && unit.Better > 0, fmt.Sprintf("%.2f×", v.Bar/best)
+			v.IsBest, v.Ratio = v.Bar <= best && unit.Better < 0 || v.Bar >= best && unit.Better > 0, figures.Ratio(v.Bar/best)
 		}
 		v.Bar, v.Low, v.High = percentOf(v.Bar, longest), percentOf(v.Low, longest), percentOf(v.High, longest)
 	}

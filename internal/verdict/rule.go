@@ -20,6 +20,9 @@ const (
 // every round would, sooner or later, find a difference in any noise.
 var Looks = []int{6, 9, 13, 19, 25}
 
+// IntervalSamples is the fewest that give a median a 95% confidence interval.
+const IntervalSamples = 6
+
 // A Rule decides comparisons whose samples keep coming.
 type Rule struct {
 	// Threshold is the share below which a difference does not matter.
@@ -66,4 +69,17 @@ func scaled(values []float64, factor float64) []float64 {
 		result[i] = value * factor
 	}
 	return result
+}
+
+// IsLower decides the one-sided question whether a is lower than b by more than the threshold.
+// Showing that it is not takes less than showing the two to be the same.
+func (r Rule) IsLower(a, b []float64) (isLower, isClear bool) {
+	switch r.Decide(a, b, false) {
+	case Higher:
+		return true, true
+	case Lower, Same:
+		return false, true
+	}
+	limit := scaled(a, 1+r.Threshold)
+	return false, Center(b) < Center(limit) && P(limit, b) <= alphaOfLook()
 }
