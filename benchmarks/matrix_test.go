@@ -15,17 +15,15 @@ import (
 // "2-D blocks on a 2-D grid are not always fastest."
 func BenchmarkMatrixAdd(b *testing.B) {
 	s := referenceShape(b)
-	x, y, got := gputest.Random[float32](b, s.elements()), gputest.Random[float32](b, s.elements()), make([]float32, s.elements())
-	want := matrix.Reference(x, y, s.columns, s.rows)
+	p := newAddition(b, s.elements())
 	for _, block := range []gpu.Dim3{{X: 32, Y: 32}, {X: 16, Y: 16}, {X: 4, Y: 32}} {
 		for _, variant := range matrix.Variants {
 			b.Run(fmt.Sprintf("shape=%v/block=%dx%d/%s", s, block.X, block.Y, variantName(variant)), func(b *testing.B) {
 				adder, err := matrix.Load(gputest.Device(b), variant)
 				require.NoError(b, err)
 				adder.Block = block
-				gpubench.Launch(b, adder.Kernel, adder.Config(s.columns, s.rows), x, y, gputest.Out(got), s.columns, s.rows,
-					gpubench.FLOPs(s.elements()))
-				gputest.Close(b, want, got, gputest.Exact(), gputest.Columns(s.columns))
+				gpubench.Launch(b, adder.Kernel, adder.Config(s.columns, s.rows), p.a, p.b, p.c, s.columns, s.rows, gpubench.FLOPs(s.elements()))
+				p.check(b)
 			})
 		}
 	}

@@ -24,7 +24,7 @@ const (
 	Misaligned = backend.Misaligned
 	// UseAfterFree is any use of a freed buffer.
 	UseAfterFree = backend.UseAfterFree
-	// Uninitialized is a read of global or shared memory that nothing has written.
+	// Uninitialized is a read of global or shared memory that nothing has written, or an update of a local that nothing has set.
 	Uninitialized = backend.Uninitialized
 	// Race is two unordered accesses to one byte by different warps, of which one changes it.
 	Race = backend.Race

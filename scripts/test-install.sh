@@ -19,9 +19,12 @@ use() {
   git -C "$checkout" archive HEAD:testdata/example | tar -x
   go mod init example.com/user
   go get "$module@$2"
+  go get -tool golang.org/x/perf/cmd/benchstat
   go mod tidy
   find "$GOMODCACHE" -path "$GOMODCACHE/cache" -prune -o -type f -print0 | sort -z | xargs -0 stat -c '%n %s %Y' >before
-  go test -count=1 -bench . -benchtime 1x | grep '^BenchmarkScale\|^ok'
+  go test -count=1 | grep '^ok'
+  go test -run '^$' -bench . -benchtime 1x >results.txt
+  go tool benchstat results.txt | grep '^Scale'
   bin/warptest run "$checkout/testdata/programs/careless.cu" -- nothing | grep -x done
   find "$GOMODCACHE" -path "$GOMODCACHE/cache" -prune -o -type f -print0 | sort -z | xargs -0 stat -c '%n %s %Y' | cmp - before
 } 2> >(grep -v '^go: \(downloading\|added\|creating\|to add\|finding\|found\)\|^\sgo mod tidy' >&2)

@@ -22,6 +22,8 @@ func TestRecordedFindings(t *testing.T) {
 		"memcheck":        {"flawed.cu:3 out-of-bounds [TestFlaws/overrun]", "flawed.cu:19 misaligned [TestFlaws/misaligned]"},
 		"racecheck":       {"flawed.cu:7 race [TestFlaws/race]"},
 		"initcheck":       {"flawed.cu:11 uninitialized [TestFlaws/unwritten]"},
+		"memcheck-12.2":   {"/src/flawed.cu:3 out-of-bounds [TestFlaws/overrun]", "/src/flawed.cu:19 misaligned [TestFlaws/misaligned]"},
+		"racecheck-12.2":  {"/src/flawed.cu:7 race [TestFlaws/race]"},
 		"synccheck":       nil,
 		"synccheck-again": {"flawed.cu:15 warp-mask [TestFlaws/mask]"},
 	} {

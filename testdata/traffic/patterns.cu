@@ -120,6 +120,28 @@ PATTERN(atomicsIntoBins) { atomicAdd(out + in[global()], one); }
 
 PATTERN(atomicsInFours) { atomicAdd(out + global() / 4, one); }
 
+PATTERN(atomicsIntoCrowdedBins) { atomicAdd(out + in[global()] % 21, one); }
+
+PATTERN(atomicsThatReturnFromCrowdedBins) {
+  out[4096 + global()] = atomicAdd(out + in[global()] % 21, one);
+}
+
+PATTERN(atomicsOnCrowdedPairs) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(out) + in[global()] % 11, one);
+}
+
+PATTERN(atomicSumOfAWarp) { atomicAdd(out, in[global()]); }
+
+PATTERN(atomicWideSumOfAWarp) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(out), in[global()]);
+}
+
+PATTERN(atomicMaximumOfAWarp) { atomicMax(out, in[global()]); }
+
+PATTERN(atomicTickets) { out[1 + global()] = atomicAdd(out, one); }
+
+PATTERN(atomicExchangesOnOneWord) { atomicExch(out, in[global()]); }
+
 // Stores a T to shared memory at one index and loads it from another.
 template <class T, class Store, class Load>
 __device__ void throughShared(const int* in, int* out, Store store, Load load) {

@@ -8,7 +8,7 @@ static u64 load_bits(uintptr_t address, u64 size) {
   return bits;
 }
 
-u64 Core::begin_atomic(uintptr_t address, u64 size, u32 site) {
+u64 Core::begin_atomic(uintptr_t address, u64 size, bool can_merge, u32 site) {
   if (address % size != 0) {
     Report misaligned = report_at(kMisaligned, site, kAtomic);
     misaligned.value = size;
@@ -17,6 +17,7 @@ u64 Core::begin_atomic(uintptr_t address, u64 size, u32 site) {
   }
   if (is_global(address)) take_turn();
   learn(address);
+  can_merge_atomic_ = can_merge;
   access<kAtomic>(address, size, size, site);
   inside_atomic_ = true;
   return load_bits(address, size);

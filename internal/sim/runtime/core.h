@@ -97,7 +97,7 @@ class Core {
   template <Kind kind>
   SIM_INLINE void access(uintptr_t address, u64 size, u64 width, u32 site);
   void access_volatile(uintptr_t address, u64 size, bool is_write, u32 site);
-  u64 begin_atomic(uintptr_t address, u64 size, u32 site);
+  u64 begin_atomic(uintptr_t address, u64 size, bool can_merge, u32 site);
   void end_atomic(uintptr_t address, u64 size, u64 bits, u32 site);
   void begin_local(uintptr_t address, u64 size);
   void note_guess(uintptr_t address);
@@ -224,6 +224,7 @@ class Core {
   long slice_;  // the steps left in it, besides those in warptest_countdown
   u32 attention_;
   bool inside_atomic_;  // so no other thread may run
+  bool can_merge_atomic_;
   u32 thread_;
   Warp* warp_;
   Access now_;

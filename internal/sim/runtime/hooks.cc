@@ -76,8 +76,8 @@ long long __warptest_warp(warptest::WarpOp op, unsigned mask, long long value, u
 
 unsigned __warptest_active_mask() { return Core::running->active_mask(Core::running->caller()); }
 
-unsigned long long __warptest_atomic_begin(void* address, int size) {
-  return Core::running->begin_atomic(reinterpret_cast<uintptr_t>(address), size,
+unsigned long long __warptest_atomic_begin(void* address, int size, bool can_merge) {
+  return Core::running->begin_atomic(reinterpret_cast<uintptr_t>(address), size, can_merge,
                                      Core::running->caller());
 }
 

@@ -29,8 +29,12 @@ void Core::trace(Space space, u64 address, u64 size, u64 width, Kind kind, u32 s
                         : kind == kAtomic               ? kAtomicOp
                                                         : kLoadOp;
   if (operation == kAtomicOp && space == kShared) return;
-  Step step{Step::place_of(site, stack().begin + stack().size - caller_frame_), address, width,
-            space, operation};
+  Step step{Step::place_of(site, stack().begin + stack().size - caller_frame_),
+            address,
+            width,
+            space,
+            operation,
+            can_merge_atomic_};
   do {
     warp().trace.add(thread_ % kWarpSize, step);
     step.address += width;

@@ -50,6 +50,21 @@ static u64 bank_conflicts(const Step* const* steps, u32 lanes) {
   return conflicts;
 }
 
+// Lanes that update one address take turns, so a sector is sent as often as its busiest address is
+// updated.
+static u64 atomic_sectors(const Step* const* steps, u32 lanes) {
+  u64 addresses[kWarpSize], count = 0, sectors = 0;
+  for (u32 lane : Bits(lanes)) addresses[count++] = steps[lane]->address;
+  std::sort(addresses, addresses + count);
+  if (steps[lowest(lanes)]->can_merge && addresses[0] == addresses[count - 1]) return 1;
+  for (u64 i = 0, turns = 0, busiest = 0; i < count; i++) {
+    if (i > 0 && addresses[i] / kSectorBytes != addresses[i - 1] / kSectorBytes) busiest = 0;
+    turns = i > 0 && addresses[i] == addresses[i - 1] ? turns + 1 : 1;
+    if (turns > busiest) busiest++, sectors++;
+  }
+  return sectors;
+}
+
 static void count_request(const Step* const* steps, u32 lanes, TrafficBySite& traffic) {
   const Step& first = *steps[lowest(lanes)];
   Counts& counts = traffic[u32(first.place)];
@@ -58,7 +73,9 @@ static void count_request(const Step* const* steps, u32 lanes, TrafficBySite& tr
   } else {
     u64 sectors[kWarpSize * 2];
     counts.global_requests[first.operation]++;
-    counts.global_sectors[first.operation] += distinct_units(steps, lanes, kSectorBytes, sectors);
+    counts.global_sectors[first.operation] +=
+        first.operation == kAtomicOp ? atomic_sectors(steps, lanes)
+                                     : distinct_units(steps, lanes, kSectorBytes, sectors);
   }
 }
 

@@ -33,6 +33,7 @@ struct Step {
   u64 address : 48;
   u64 size : 8;  // 0 for the start of a basic block
   u64 space : 1, operation : 2;
+  u64 can_merge : 1;  // for an atomic
 
   static u64 place_of(u32 site, u64 stack_depth) { return ~stack_depth << 32 | site; }
 };

@@ -33,7 +33,8 @@ long long __warptest_warp(warptest::WarpOp op, unsigned mask, long long value, u
 unsigned __warptest_active_mask();
 
 // An atomic is a begin, which returns the old bits, then an end, which stores the new.
-unsigned long long __warptest_atomic_begin(void* address, int size);
+// can_merge says that nvcc makes one atomic of a warp's, if they are all on one address.
+unsigned long long __warptest_atomic_begin(void* address, int size, bool can_merge = false);
 void __warptest_atomic_end(void* address, int size, unsigned long long bits);
 // Comes before a compare-and-swap, which makes a plain read of its address a mere guess.
 void __warptest_will_compare(void* address);

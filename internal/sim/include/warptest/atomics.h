@@ -3,15 +3,19 @@
 #include "warp.h"
 
 // Each defines an atomic, in all three scopes, from what it stores given `old` and `value`.
-#define WARPTEST_UPDATE(T, stored)                                            \
-  T old = warptest::fromBits<T>(__warptest_atomic_begin(address, sizeof(T))); \
-  __warptest_atomic_end(address, sizeof(T), warptest::toBits<T>(stored));     \
+#define WARPTEST_UPDATE(T, stored) WARPTEST_UPDATE_MERGED(T, stored, false)
+#define WARPTEST_UPDATE_MERGED(T, stored, can_merge)                                     \
+  T old = warptest::fromBits<T>(__warptest_atomic_begin(address, sizeof(T), can_merge)); \
+  __warptest_atomic_end(address, sizeof(T), warptest::toBits<T>(stored));                \
   return old
 #define WARPTEST_SCOPED(name, T, ...)                                                             \
   WARPTEST_INLINE T name __VA_ARGS__ WARPTEST_INLINE T name##_block __VA_ARGS__ WARPTEST_INLINE T \
       name##_system __VA_ARGS__
 #define WARPTEST_ATOMIC(name, T, stored) \
   WARPTEST_SCOPED(name, T, (T * address, T value) { WARPTEST_UPDATE(T, stored); })
+#define WARPTEST_REDUCING(name, T, stored) \
+  WARPTEST_SCOPED(                         \
+      name, T, (T * address, T value) { WARPTEST_UPDATE_MERGED(T, stored, sizeof(T) == 4); })
 #define WARPTEST_CAS(T)                                    \
   WARPTEST_SCOPED(                                         \
       atomicCAS, T, (T * address, T expected, T value) {   \
@@ -19,26 +23,26 @@
         WARPTEST_UPDATE(T, old == expected ? value : old); \
       })
 
-#define WARPTEST_ORDERED_ATOMICS(T)                        \
-  WARPTEST_ATOMIC(atomicMin, T, value < old ? value : old) \
-  WARPTEST_ATOMIC(atomicMax, T, value > old ? value : old) \
-  WARPTEST_ATOMIC(atomicAnd, T, old& value)                \
-  WARPTEST_ATOMIC(atomicOr, T, old | value)                \
-  WARPTEST_ATOMIC(atomicXor, T, old ^ value)
+#define WARPTEST_ORDERED_ATOMICS(T)                          \
+  WARPTEST_REDUCING(atomicMin, T, value < old ? value : old) \
+  WARPTEST_REDUCING(atomicMax, T, value > old ? value : old) \
+  WARPTEST_REDUCING(atomicAnd, T, old& value)                \
+  WARPTEST_REDUCING(atomicOr, T, old | value)                \
+  WARPTEST_REDUCING(atomicXor, T, old ^ value)
 
 // Sums wrap, as they do on a GPU.
-#define WARPTEST_INTEGER_ATOMICS(T)                 \
-  WARPTEST_ORDERED_ATOMICS(T)                       \
-  WARPTEST_ATOMIC(atomicAdd, T, 0ull + old + value) \
-  WARPTEST_ATOMIC(atomicExch, T, value)             \
+#define WARPTEST_INTEGER_ATOMICS(T)                   \
+  WARPTEST_ORDERED_ATOMICS(T)                         \
+  WARPTEST_REDUCING(atomicAdd, T, 0ull + old + value) \
+  WARPTEST_ATOMIC(atomicExch, T, value)               \
   WARPTEST_CAS(T)
 
 WARPTEST_INTEGER_ATOMICS(int)
 WARPTEST_INTEGER_ATOMICS(unsigned)
 WARPTEST_INTEGER_ATOMICS(unsigned long long)
 WARPTEST_ORDERED_ATOMICS(long long)
-WARPTEST_ATOMIC(atomicSub, int, 0u + old - value)
-WARPTEST_ATOMIC(atomicSub, unsigned, old - value)
+WARPTEST_REDUCING(atomicSub, int, 0u + old - value)
+WARPTEST_REDUCING(atomicSub, unsigned, old - value)
 WARPTEST_ATOMIC(atomicInc, unsigned, old >= value ? 0 : old + 1)
 WARPTEST_ATOMIC(atomicDec, unsigned, old == 0 || old > value ? value : old - 1)
 WARPTEST_ATOMIC(atomicExch, float, value)
@@ -47,6 +51,7 @@ WARPTEST_ATOMIC(atomicAdd, double, old + value)
 WARPTEST_CAS(unsigned short)
 
 #undef WARPTEST_CAS
+#undef WARPTEST_REDUCING
 #undef WARPTEST_INTEGER_ATOMICS
 #undef WARPTEST_ORDERED_ATOMICS
 
