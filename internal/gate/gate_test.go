@@ -104,7 +104,7 @@ func TestJudgements(t *testing.T) {
 		"exact from zero":        {lines(1, "A", 0, "shared-load-conflicts/op"), lines(1, "A", 7, "shared-load-conflicts/op"), "from 0  exact     regression"},
 		"vanished":               {base + lines(6, "B", 1, "ns/op"), base + lines(6, "C", 1, "ns/op"), "vanished: B\nnew: C\nok: no regression past 2% in 1 comparison, but 1 vanished"},
 		"failed":                 {base, base + "--- FAIL: BenchmarkB\n", "FAIL: the new run had failures"},
-		"crashed": {both, base + "SIGSEGV: segmentation violation\n", "failed: SIGSEGV: segmentation violation\n"},
+		"crashed":                {both, base + "SIGSEGV: segmentation violation\n", "failed: SIGSEGV: segmentation violation\n"},
 		"crashed after a name":   {both, base + "BenchmarkB-8 \tfatal error: out of memory\r\n", "FAIL: the new run had failures"},
 		"crashed at the end":     {both, both + "run.sh: line 3:  4242 Segmentation fault      (core dumped) ./k.test\n", "FAIL"},
 		"killed":                 {both + "PASS\n", base, "new lacks results and does not end with PASS, so its run seems to have died; run it again and keep its whole output\nUNDECIDED"},
