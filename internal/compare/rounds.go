@@ -69,7 +69,7 @@ func (c *comparison) runRounds(ctx context.Context) error {
 		if isLook {
 			next = next * time.Duration(len(open)) / time.Duration(len(all))
 		}
-		if time.Since(start)+next > c.Time && !(c.Intervals && c.rounds < verdict.IntervalSamples) {
+		if owesIntervals := c.Intervals && c.rounds < verdict.IntervalSamples; time.Since(start)+next > c.Time && !owesIntervals {
 			c.say("the time is up after %d rounds; -time gives more than %v", c.rounds, c.Time)
 			return nil
 		}

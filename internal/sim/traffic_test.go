@@ -124,8 +124,9 @@ func TestTrafficMatchesNsightCompute(t *testing.T) {
 	launches := countedLaunches(t)
 	assert.Len(t, recorded, len(launches))
 	for _, l := range launches {
-		got := gputest.CountTraffic(t, l.kernel, l.config, l.args...)
-		assert.Equal(t, recorded[l.name], allCounts{got.Counts, got.Atomics}, l.name)
+		traffic := gputest.CountTraffic(t, l.kernel, l.config, l.args...)
+		got := allCounts{traffic.Counts, traffic.Atomics}
+		assert.Equal(t, recorded[l.name], got, l.name)
 	}
 }
 

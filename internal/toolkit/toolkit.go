@@ -98,7 +98,6 @@ func findClient() (string, error) {
 			return path, nil
 		}
 	}
-	return "", errors.New("installing the toolkit needs micromamba, mamba or conda, and none is on the PATH\n" +
-		"Install one of them (micromamba is a single file and needs no root), or NVIDIA's own CUDA toolkit.\n" +
-		"To use the simulator instead, set WARPTEST_DEVICE=sim.")
+	return "", errors.New("installing the toolkit needs micromamba, mamba or conda, and none is on the PATH;\n" +
+		"install one (micromamba is a single file and needs no root) or NVIDIA's own toolkit, or use WARPTEST_DEVICE=sim")
 }
