@@ -103,7 +103,8 @@ func compile(nvcc string, flags []string, file string, text []byte, path string)
 	}
 	built := fmt.Sprint(name, ".", os.Getpid())
 	command := exec.Command(nvcc, append([]string{name + ".cu", "-o", built}, flags...)...)
-	command.Dir = dir
+	// A conda environment's nvcc works with the gcc beside it only if that is the first on the PATH.
+	command.Dir, command.Env = dir, append(os.Environ(), "PATH="+filepath.Dir(nvcc)+":"+os.Getenv("PATH"))
 	output, err := command.CombinedOutput()
 	for line := range strings.Lines(string(output)) {
 		if _, missing, _ := strings.Cut(line, "fatal error: "); strings.Contains(missing, "No such file") {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -147,15 +146,5 @@ func TestChildFillsItsDisk(t *testing.T) {
 
 func TestAFullDisk(t *testing.T) {
 	newCache(t)
-	child := selftest.Child(t, nil, "-test.run=ChildFillsItsDisk")
-	child.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
-		UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
-	}
-	if exec.Command("unshare", "-Urm", "mount", "-t", "tmpfs", "small", os.Getenv("WARPTEST_CACHE")).Run() != nil {
-		t.Skip("this machine lets no user mount a small disk")
-	}
-	output, err := child.CombinedOutput()
-	assert.NoError(t, err, "%s", output)
+	selftest.RunWithOwnMounts(t, "ChildFillsItsDisk")
 }

@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -136,6 +137,24 @@ func TestPathsReachNVCCAsText(t *testing.T) {
 	assert.Empty(t, image.Missing)
 
 	p := source.Program{Files: []*source.File{file}, LibraryDirs: []string{dir}, Libraries: []string{"m"}}
+	toolchain, err := Toolchain(p, "sm_90", "")
+	require.NoError(t, err)
+	_, err = p.Link(toolchain)
+	assert.NoError(t, err)
+}
+
+func TestTheToolkitNeedsNoCompilerOfTheSystem(t *testing.T) {
+	needsNVCC(t)
+	if nvcc, _ := source.FindNVCC(); !nvcc.HasOwnHostCompiler() {
+		t.Skip("this needs the nvcc that warptest toolkit installs")
+	}
+	const refuses = "#!/bin/sh\nexit 1\n"
+	dir := selftest.WriteFiles(t, map[string]string{"gcc": refuses, "g++": refuses, "p.cu": "__global__ void k() {}\nint main() {}"})
+	require.NoError(t, errors.Join(os.Chmod(dir+"/gcc", 0o700), os.Chmod(dir+"/g++", 0o700)))
+	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+	file, err := source.Read(nil, dir+"/p.cu", source.Options{})
+	require.NoError(t, err)
+	p := source.Program{Files: []*source.File{file}}
 	toolchain, err := Toolchain(p, "sm_90", "")
 	require.NoError(t, err)
 	_, err = p.Link(toolchain)

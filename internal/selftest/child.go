@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -35,6 +36,21 @@ func Child(tb testing.TB, env []string, args ...string) *exec.Cmd {
 func RunChild(tb testing.TB, env []string, args ...string) (output string, passed bool) {
 	text, err := Child(tb, env, args...).CombinedOutput()
 	return string(text), err == nil
+}
+
+// RunWithOwnMounts requires that a child test passes in a namespace where it may mount what it likes, unseen by others.
+func RunWithOwnMounts(tb testing.TB, test string) {
+	if exec.Command("unshare", "-Urm", "mount", "-t", "tmpfs", "small", tb.TempDir()).Run() != nil {
+		tb.Skip("this machine lets no user mount anything")
+	}
+	child := Child(tb, nil, "-test.run="+test)
+	child.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
+	}
+	output, err := child.CombinedOutput()
+	require.NoError(tb, err, "%s", output)
 }
 
 // Unzipped returns the path of a temporary copy of a gzipped file, without its .gz.

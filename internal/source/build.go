@@ -92,8 +92,11 @@ func (f *File) checkCompiler(recipe Recipe) error {
 	name := "empty" + filepath.Ext(f.Name())
 	_, err := (&File{Parts: []Part{{Name: name, Path: "/warptest/" + name}}}).build(recipe, nil)
 	if refusal := (*CompileError)(nil); errors.As(err, &refusal) {
-		return obstacle.New(fmt.Errorf("%s cannot compile even an empty file, so the fault is not in %s; %s\n%w",
-			refusal.Compiler, f.Name(), recipe.Repair, refusal))
+		// Headers that clash give thousands of errors.
+		const shownLines = 12
+		lines := strings.Split(refusal.Output, "\n")
+		return obstacle.New(fmt.Errorf("%s cannot compile even an empty file, so the fault is not in %s; %s\nIt says:\n%s",
+			refusal.Compiler, f.Name(), recipe.Repair, strings.Join(lines[:min(len(lines), shownLines)], "\n")))
 	}
 	return err
 }

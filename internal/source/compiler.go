@@ -30,6 +30,12 @@ func (c *Compiler) Root() string {
 	return filepath.Dir(filepath.Dir(path))
 }
 
+// HasOwnHostCompiler reports whether this is in a conda environment that has a gcc, as warptest toolkit's is.
+func (c *Compiler) HasOwnHostCompiler() bool {
+	_, err := os.Stat(filepath.Join(c.Root(), "bin", "x86_64-conda-linux-gnu-gcc"))
+	return err == nil
+}
+
 // FindGXX finds the compiler for the simulator.
 func FindGXX() (*Compiler, error) {
 	compiler, err := find("WARPTEST_GXX", "g++")
@@ -119,6 +125,10 @@ var (
 func (c *Compiler) Run(scratch string, args ...string) error {
 	command := exec.Command(c.Path, args...)
 	command.Env = append(os.Environ(), "TMPDIR="+scratch, "LC_ALL=C")
+	if c.HasOwnHostCompiler() {
+		// nvcc runs the gcc beside it in any case, but asks the one on the PATH for its version, and generates code for that.
+		command.Env = append(command.Env, "PATH="+filepath.Join(c.Root(), "bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	}
 	output, err := command.CombinedOutput()
 	var exit *exec.ExitError
 	if err != nil && diskFull.Match(output) {

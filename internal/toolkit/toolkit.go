@@ -20,7 +20,7 @@ import (
 )
 
 // packages are conda-forge's. nvcc refuses a g++ newer than itself, and its math headers clash with those of a newer
-// glibc, so the system's cannot be relied on. nvcc looks in its own folder first, and so finds this gcc with no flag.
+// glibc, so the system's cannot be relied on.
 var packages = []string{
 	"cuda-nvcc-tools", "cuda-nvcc-impl", "cuda-cudart-dev", "cuda-cudart-static", "cuda-cccl", "cuda-cupti", "cuda-nvtx-dev",
 	"gxx=12", "sysroot_linux-64=2.28",
