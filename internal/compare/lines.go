@@ -65,7 +65,10 @@ func grownLines(oldNotes, newNotes []annotate.Note, benchmark, unit string) (tex
 	for _, line := range grown[:min(len(grown), shown)] {
 		entry := fmt.Sprintf("    %s:%d: from %s to %s: %s", line.file, line.number,
 			figures.Number(float64(line.before)), figures.Number(float64(line.count)), line.text)
-		text += fmt.Sprintf("%.*s\n", figures.Columns, figures.Printable(entry))
+		if letters := []rune(entry); len(letters) > figures.Columns {
+			entry = string(letters[:figures.Columns-1]) + "…"
+		}
+		text += figures.Printable(entry) + "\n"
 	}
 	if len(grown) > shown {
 		text += fmt.Sprintf("    and %s\n", figures.Count(float64(len(grown)-shown), "more line"))
