@@ -58,7 +58,7 @@ func Run(ctx context.Context, o Options, out, log io.Writer) error {
 	}
 	defer remove()
 	_, _ = fmt.Fprintln(log, "building")
-	sides, err := o.sides(ctx, gotest.Builder{Scratch: work, ReadyDir: o.Dir})
+	sides, err := o.sides(ctx, gotest.Builder{Scratch: work, ReadyDir: o.Dir, Flags: []string{"-vet=off"}})
 	if err != nil {
 		return err
 	}
