@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/warptest/warptest/internal/attach"
+	"github.com/warptest/warptest/internal/sys/attach"
 )
 
 // A Device is one user's handle on a GPU or the simulator. It owns what is made through it.

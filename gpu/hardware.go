@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/warptest/warptest/internal/backend"
-	"github.com/warptest/warptest/internal/cardlock"
+	"github.com/warptest/warptest/internal/sys/cardlock"
 )
 
 // hardware is what all Devices of one GPU, or of the simulator, have in common.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/warptest/warptest/internal/annotate"
 	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/harness/annotate"
 	"github.com/warptest/warptest/internal/layout"
 	"github.com/warptest/warptest/internal/source"
 )

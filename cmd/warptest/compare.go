@@ -7,12 +7,12 @@ import (
 	"os"
 	"time"
 
+	"github.com/warptest/warptest/cmd/warptest/internal/bench/claims"
+	"github.com/warptest/warptest/cmd/warptest/internal/bench/compare"
+	"github.com/warptest/warptest/cmd/warptest/internal/bench/gate"
+	"github.com/warptest/warptest/cmd/warptest/internal/bench/results"
+	"github.com/warptest/warptest/cmd/warptest/internal/bench/verdict"
 	"github.com/warptest/warptest/internal/choice"
-	"github.com/warptest/warptest/internal/claims"
-	"github.com/warptest/warptest/internal/compare"
-	"github.com/warptest/warptest/internal/gate"
-	"github.com/warptest/warptest/internal/results"
-	"github.com/warptest/warptest/internal/verdict"
 )
 
 // defaultThreshold is the percentage up to which a difference counts as none.

@@ -7,10 +7,10 @@ import (
 	"os"
 	"time"
 
-	"github.com/warptest/warptest/internal/bundle"
-	"github.com/warptest/warptest/internal/cluster"
-	"github.com/warptest/warptest/internal/remote"
-	"github.com/warptest/warptest/internal/suite"
+	"github.com/warptest/warptest/cmd/warptest/internal/run/bundle"
+	"github.com/warptest/warptest/cmd/warptest/internal/run/cluster"
+	"github.com/warptest/warptest/cmd/warptest/internal/run/remote"
+	"github.com/warptest/warptest/cmd/warptest/internal/run/suite"
 )
 
 func addFlag(flags *flag.FlagSet, extra *[]string) {

@@ -7,9 +7,9 @@ import (
 	"io"
 	"os"
 
+	"github.com/warptest/warptest/cmd/warptest/internal/project/inventory"
+	"github.com/warptest/warptest/cmd/warptest/internal/project/toolkit"
 	"github.com/warptest/warptest/internal/cuda"
-	"github.com/warptest/warptest/internal/inventory"
-	"github.com/warptest/warptest/internal/toolkit"
 )
 
 var (

@@ -8,11 +8,11 @@ import (
 	"os"
 	"slices"
 
-	"github.com/warptest/warptest/internal/attach"
-	"github.com/warptest/warptest/internal/ncu"
-	"github.com/warptest/warptest/internal/nsys"
-	"github.com/warptest/warptest/internal/profile"
-	"github.com/warptest/warptest/internal/sanitize"
+	"github.com/warptest/warptest/cmd/warptest/internal/profile"
+	"github.com/warptest/warptest/cmd/warptest/internal/profile/ncu"
+	"github.com/warptest/warptest/cmd/warptest/internal/profile/nsys"
+	"github.com/warptest/warptest/cmd/warptest/internal/profile/sanitize"
+	"github.com/warptest/warptest/internal/sys/attach"
 )
 
 const toolArguments = "[flags] [PACKAGE or TEST BINARY] [-- the tool's own flags]"

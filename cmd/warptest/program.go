@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warptest/warptest/internal/program"
-	"github.com/warptest/warptest/internal/scaffold"
+	"github.com/warptest/warptest/cmd/warptest/internal/project/program"
+	"github.com/warptest/warptest/cmd/warptest/internal/project/scaffold"
 	"github.com/warptest/warptest/internal/source"
 )
 

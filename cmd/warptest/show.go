@@ -8,11 +8,11 @@ import (
 	"io"
 	"os"
 
-	"github.com/warptest/warptest/internal/claims"
-	"github.com/warptest/warptest/internal/ncu"
-	"github.com/warptest/warptest/internal/report"
-	"github.com/warptest/warptest/internal/safefile"
-	"github.com/warptest/warptest/internal/show"
+	"github.com/warptest/warptest/cmd/warptest/internal/bench/claims"
+	"github.com/warptest/warptest/cmd/warptest/internal/profile/ncu"
+	"github.com/warptest/warptest/cmd/warptest/internal/profile/report"
+	"github.com/warptest/warptest/cmd/warptest/internal/profile/show"
+	"github.com/warptest/warptest/internal/sys/safefile"
 )
 
 var showCommand = command{

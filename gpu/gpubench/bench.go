@@ -8,7 +8,7 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/internal/harness"
-	"github.com/warptest/warptest/internal/timing"
+	"github.com/warptest/warptest/internal/harness/timing"
 )
 
 // Launch benchmarks one kernel. It takes the arguments of gputest.Launch, with

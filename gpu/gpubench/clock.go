@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"github.com/warptest/warptest/gpu"
-	"github.com/warptest/warptest/internal/attach"
-	"github.com/warptest/warptest/internal/cardlock"
 	"github.com/warptest/warptest/internal/harness"
-	"github.com/warptest/warptest/internal/timing"
+	"github.com/warptest/warptest/internal/harness/timing"
+	"github.com/warptest/warptest/internal/sys/attach"
+	"github.com/warptest/warptest/internal/sys/cardlock"
 )
 
 // A clock is one way to time jobs. It can take turns between several.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/warptest/warptest/internal/backend"
-	"github.com/warptest/warptest/internal/timing"
+	"github.com/warptest/warptest/internal/harness/timing"
 )
 
 // A traceTimer reads the device's own records of when the work started and ended, as nsys does.

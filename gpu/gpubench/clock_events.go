@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/warptest/warptest/gpu"
-	"github.com/warptest/warptest/internal/timing"
+	"github.com/warptest/warptest/internal/harness/timing"
 )
 
 // An eventTimer puts the work between two events. They add a few microseconds, which it does not subtract.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/warptest/warptest/internal/timing"
+	"github.com/warptest/warptest/internal/harness/timing"
 )
 
 // A hostTimer reads the host's clock around the work.

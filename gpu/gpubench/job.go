@@ -8,8 +8,8 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/internal/harness"
+	"github.com/warptest/warptest/internal/harness/timing"
 	"github.com/warptest/warptest/internal/peek"
-	"github.com/warptest/warptest/internal/timing"
 )
 
 // A job is work to be measured, with its options.

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/warptest/warptest/gpu"
-	"github.com/warptest/warptest/internal/annotate"
 	"github.com/warptest/warptest/internal/harness"
-	"github.com/warptest/warptest/internal/timing"
+	"github.com/warptest/warptest/internal/harness/annotate"
+	"github.com/warptest/warptest/internal/harness/timing"
 )
 
 var alreadyMeasured harness.PerTest[struct{}]

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/warptest/warptest/gpu"
-	"github.com/warptest/warptest/internal/timing"
+	"github.com/warptest/warptest/internal/harness/timing"
 )
 
 //go:embed rig.cu

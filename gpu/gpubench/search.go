@@ -13,8 +13,8 @@ import (
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/internal/backend"
 	"github.com/warptest/warptest/internal/harness"
-	"github.com/warptest/warptest/internal/timing"
-	"github.com/warptest/warptest/internal/trial"
+	"github.com/warptest/warptest/internal/harness/timing"
+	"github.com/warptest/warptest/internal/harness/trial"
 )
 
 const (

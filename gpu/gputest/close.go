@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/warptest/warptest/internal/pattern"
+	"github.com/warptest/warptest/internal/harness/pattern"
 )
 
 // shownExamples is how many elements or lines a failure lists.

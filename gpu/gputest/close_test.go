@@ -10,7 +10,7 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/gpu/gputest"
-	"github.com/warptest/warptest/internal/trial"
+	"github.com/warptest/warptest/internal/harness/trial"
 )
 
 func closeCase[T gputest.Number](want, got []T, options ...gputest.CloseOption) func(testing.TB) bool {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/gpu/gputest"
-	"github.com/warptest/warptest/internal/trial"
+	"github.com/warptest/warptest/internal/harness/trial"
 )
 
 func ExampleLaunch() {

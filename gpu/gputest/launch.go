@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/warptest/warptest/gpu"
-	"github.com/warptest/warptest/internal/annotate"
 	"github.com/warptest/warptest/internal/harness"
+	"github.com/warptest/warptest/internal/harness/annotate"
 )
 
 // An Arg is a slice that a kernel may write.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/gpu/gputest"
+	"github.com/warptest/warptest/internal/harness/trial"
 	"github.com/warptest/warptest/internal/selftest"
-	"github.com/warptest/warptest/internal/trial"
 )
 
 const kernels = "testdata/kernels.cu"

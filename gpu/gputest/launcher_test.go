@@ -1,6 +1,7 @@
 package gputest_test
 
 import (
+	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -9,7 +10,6 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/gpu/gputest"
-	"github.com/warptest/warptest/internal/program"
 )
 
 const launchers = "testdata/launchers.cu"
@@ -46,8 +46,8 @@ func TestLauncherFromSource(t *testing.T) {
 
 func TestLauncherFromALibrary(t *testing.T) {
 	library := filepath.Join(t.TempDir(), "libscale.so")
-	_, err := program.Build(program.Options{Sources: []string{launchers}, Shared: true}, library)
-	require.NoError(t, err)
+	output, err := exec.Command("go", "run", "../../cmd/warptest", "build", "-shared", "-o", library, launchers).CombinedOutput()
+	require.NoError(t, err, "%s", output)
 	checkScale(t, gputest.Launcher(t, library, "int launch_scale(const float* x, float* y, float a, int n, cudaStream_t)"))
 	assert.Contains(t, failure(t, func(tb testing.TB) { gputest.Launcher(tb, library, "launch_scale") }), "give its prototype")
 	assert.Contains(t, failure(t, func(tb testing.TB) { gputest.Launcher(tb, library, "void absent()") }), "absent")

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warptest/warptest/internal/trial"
+	"github.com/warptest/warptest/internal/harness/trial"
 )
 
 // A Draw gives one run of a [Property] its sizes and offsets.

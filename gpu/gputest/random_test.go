@@ -11,7 +11,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/warptest/warptest/gpu/gputest"
-	"github.com/warptest/warptest/internal/trial"
+	"github.com/warptest/warptest/internal/harness/trial"
 )
 
 func TestTheLoggedSeedRepeatsTheValues(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/warptest/warptest/internal/magnitude"
+	"github.com/warptest/warptest/internal/harness/magnitude"
 )
 
 // A CloseOption changes how [Close] compares or reports.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/warptest/warptest/internal/backend"
 	"github.com/warptest/warptest/internal/cuda"
-	"github.com/warptest/warptest/internal/obstacle"
 	"github.com/warptest/warptest/internal/sim"
+	"github.com/warptest/warptest/internal/sys/obstacle"
 )
 
 // Choose takes a spec as gpu.Open does, and also says why it chose the device. It makes no context on a card.

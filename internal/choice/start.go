@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/warptest/warptest/internal/backend"
-	"github.com/warptest/warptest/internal/cardlock"
-	"github.com/warptest/warptest/internal/obstacle"
+	"github.com/warptest/warptest/internal/sys/cardlock"
+	"github.com/warptest/warptest/internal/sys/obstacle"
 )
 
 // Start readies a device. A card in exclusive mode takes one process at a time, and go test runs

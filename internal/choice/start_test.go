@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/warptest/warptest/internal/backend"
-	"github.com/warptest/warptest/internal/obstacle"
+	"github.com/warptest/warptest/internal/sys/obstacle"
 )
 
 type takenCard struct{ backend.Device }

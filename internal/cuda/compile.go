@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warptest/warptest/internal/attach"
 	"github.com/warptest/warptest/internal/backend"
-	"github.com/warptest/warptest/internal/cache"
-	"github.com/warptest/warptest/internal/obstacle"
 	"github.com/warptest/warptest/internal/source"
+	"github.com/warptest/warptest/internal/sys/attach"
+	"github.com/warptest/warptest/internal/sys/cache"
+	"github.com/warptest/warptest/internal/sys/obstacle"
 )
 
 // entryPoint is the bit of an ELF symbol's st_other that marks a kernel.

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/warptest/warptest/internal/backend"
-	"github.com/warptest/warptest/internal/cache"
 	"github.com/warptest/warptest/internal/source"
+	"github.com/warptest/warptest/internal/sys/cache"
 )
 
 type module struct {

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/warptest/warptest/internal/cache"
 	"github.com/warptest/warptest/internal/source"
+	"github.com/warptest/warptest/internal/sys/cache"
 )
 
 //go:embed nvtx/ranges.c

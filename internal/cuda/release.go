@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"github.com/warptest/warptest/internal/backend"
-	"github.com/warptest/warptest/internal/obstacle"
 	"github.com/warptest/warptest/internal/source"
+	"github.com/warptest/warptest/internal/sys/obstacle"
 )
 
 // The CUDA releases that warptest toolkit installs.

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/warptest/warptest/gpu"
-	"github.com/warptest/warptest/internal/attach"
+	"github.com/warptest/warptest/internal/harness/pattern"
 	"github.com/warptest/warptest/internal/layout"
-	"github.com/warptest/warptest/internal/pattern"
 	"github.com/warptest/warptest/internal/peek"
+	"github.com/warptest/warptest/internal/sys/attach"
 )
 
 // A Role is what a kernel may and must do with a slice.

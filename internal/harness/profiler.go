@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/warptest/warptest/gpu"
-	"github.com/warptest/warptest/internal/attach"
 	"github.com/warptest/warptest/internal/backend"
 	"github.com/warptest/warptest/internal/peek"
+	"github.com/warptest/warptest/internal/sys/attach"
 )
 
 // Profiler names the tool that this process runs under, or is empty.

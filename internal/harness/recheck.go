@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/warptest/warptest/internal/harness/magnitude"
+	"github.com/warptest/warptest/internal/harness/pattern"
 	"github.com/warptest/warptest/internal/layout"
-	"github.com/warptest/warptest/internal/magnitude"
-	"github.com/warptest/warptest/internal/pattern"
 	"github.com/warptest/warptest/internal/source"
 )
 

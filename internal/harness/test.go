@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"github.com/warptest/warptest/gpu"
-	"github.com/warptest/warptest/internal/annotate"
-	"github.com/warptest/warptest/internal/cardlock"
-	"github.com/warptest/warptest/internal/obstacle"
+	"github.com/warptest/warptest/internal/harness/annotate"
 	"github.com/warptest/warptest/internal/peek"
+	"github.com/warptest/warptest/internal/sys/cardlock"
+	"github.com/warptest/warptest/internal/sys/obstacle"
 )
 
 func init() { cardlock.Enable() }

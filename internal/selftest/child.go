@@ -66,6 +66,19 @@ func Unzipped(tb testing.TB, path string) string {
 	return filepath.Join(WriteFiles(tb, map[string]string{name: string(data)}), name)
 }
 
+// InCheckout returns the path of a file, given from the top of the checkout.
+func InCheckout(tb testing.TB, path string) string {
+	dir, err := os.Getwd()
+	require.NoError(tb, err)
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return filepath.Join(dir, path)
+		}
+	}
+	require.Fail(tb, "this test needs the checkout")
+	return ""
+}
+
 // Text returns a file's contents.
 func Text(tb testing.TB, path string) string {
 	data, err := os.ReadFile(path)

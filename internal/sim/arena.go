@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/warptest/warptest/internal/backend"
-	"github.com/warptest/warptest/internal/obstacle"
+	"github.com/warptest/warptest/internal/sys/obstacle"
 )
 
 // The arena's layout, which runtime/arena.h repeats. It is a sparse file of

@@ -12,9 +12,9 @@ import (
 	"sync"
 
 	"github.com/warptest/warptest/internal/backend"
-	"github.com/warptest/warptest/internal/cache"
-	"github.com/warptest/warptest/internal/obstacle"
 	"github.com/warptest/warptest/internal/source"
+	"github.com/warptest/warptest/internal/sys/cache"
+	"github.com/warptest/warptest/internal/sys/obstacle"
 )
 
 //go:embed include runtime host

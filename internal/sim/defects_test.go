@@ -12,7 +12,7 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/gpu/gputest"
-	"github.com/warptest/warptest/internal/trial"
+	"github.com/warptest/warptest/internal/harness/trial"
 )
 
 // wrongAnswer stands for a defect that only comparing the result shows.

@@ -12,8 +12,8 @@ import (
 	"sync"
 
 	"github.com/warptest/warptest/internal/backend"
-	"github.com/warptest/warptest/internal/cache"
 	"github.com/warptest/warptest/internal/source"
+	"github.com/warptest/warptest/internal/sys/cache"
 )
 
 // A library is a compiled file as the simulator reads it. Addresses are offsets from where it is loaded.

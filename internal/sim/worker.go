@@ -10,7 +10,7 @@ import (
 	"os/exec"
 	"syscall"
 
-	"github.com/warptest/warptest/internal/obstacle"
+	"github.com/warptest/warptest/internal/sys/obstacle"
 )
 
 // A worker is the process in which kernels run. It exits when its requests end.

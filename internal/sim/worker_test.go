@@ -17,9 +17,9 @@ import (
 
 	"github.com/warptest/warptest/gpu"
 	"github.com/warptest/warptest/gpu/gputest"
-	"github.com/warptest/warptest/internal/obstacle"
+	"github.com/warptest/warptest/internal/harness/trial"
 	"github.com/warptest/warptest/internal/selftest"
-	"github.com/warptest/warptest/internal/trial"
+	"github.com/warptest/warptest/internal/sys/obstacle"
 )
 
 const hostile = "../../testdata/hostile.cu"

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warptest/warptest/internal/cache"
-	"github.com/warptest/warptest/internal/obstacle"
+	"github.com/warptest/warptest/internal/sys/cache"
+	"github.com/warptest/warptest/internal/sys/obstacle"
 )
 
 //go:embed probe.h

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/warptest/warptest/internal/obstacle"
+	"github.com/warptest/warptest/internal/sys/obstacle"
 )
 
 // A Compiler is an nvcc or a g++ that has been seen to run.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/warptest/warptest/internal/cache"
+	"github.com/warptest/warptest/internal/sys/cache"
 )
 
 // Options are the parts of a compiler's command line that a user controls.

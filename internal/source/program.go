@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warptest/warptest/internal/cache"
+	"github.com/warptest/warptest/internal/sys/cache"
 )
 
 // A Program is sources with host code, to be linked.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/warptest/warptest/internal/cache"
+	"github.com/warptest/warptest/internal/sys/cache"
 )
 
 // standInDir holds the empty headers that stand in for missing ones.

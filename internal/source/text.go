@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/warptest/warptest/internal/textfile"
+	"github.com/warptest/warptest/internal/sys/textfile"
 )
 
 // decode leaves 8-bit encodings to the compiler, which does not mind what encoding a comment has.

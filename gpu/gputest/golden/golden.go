@@ -17,8 +17,8 @@ import (
 	"testing"
 
 	"github.com/warptest/warptest/gpu/gputest"
-	"github.com/warptest/warptest/internal/safefile"
-	"github.com/warptest/warptest/internal/trial"
+	"github.com/warptest/warptest/internal/harness/trial"
+	"github.com/warptest/warptest/internal/sys/safefile"
 )
 
 var update = flag.Bool("warptest.update", false, "rewrite golden files with the present outputs")

@@ -10,8 +10,8 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/harness/trial"
 	"github.com/warptest/warptest/internal/selftest"
-	"github.com/warptest/warptest/internal/trial"
 )
 
 // NumPy 2.5 wrote the files in testdata, most of them from np.arange(6).reshape(2, 3) - 2.

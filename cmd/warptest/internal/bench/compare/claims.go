@@ -1,0 +1,90 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/warptest/warptest/cmd/warptest/internal/bench/claims"
+	"github.com/warptest/warptest/cmd/warptest/internal/bench/results"
+	"github.com/warptest/warptest/cmd/warptest/internal/bench/verdict"
+	"github.com/warptest/warptest/cmd/warptest/internal/figures"
+)
+
+// claimQuestions has the tables, which need only their intervals, and on a GPU the claims.
+func (c *comparison) claimQuestions() (all []question) {
+	for _, table := range c.Claims.Tables {
+		if names := table.Benchmarks(c.IsSimulated); names != nil {
+			all = append(all, question{benchmarks: names, isExact: c.IsSimulated, isSettled: true})
+		}
+	}
+	if c.IsSimulated {
+		return all
+	}
+	for _, v := range c.Claims.Judge(c.sides[0].results, c.Threshold) {
+		all = append(all, question{benchmarks: v.Benchmarks(), isSettled: v.Answer != claims.Unclear})
+	}
+	return all
+}
+
+// reportClaims gives the file's tables, and then a line for each claim.
+func (c *comparison) reportClaims() (string, error) {
+	measured := c.sides[0].results
+	times, isRecorded, err := c.Claims.Times(measured)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	text.WriteString("\n" + figures.Wrap(claims.Origin(times, isRecorded)))
+	timesAre := "measured"
+	if isRecorded {
+		timesAre = "recorded elsewhere"
+		text.WriteString("Counts of memory traffic are exact, and were made here by the simulator, which cannot tell time.\n")
+	}
+	for _, table := range c.Claims.Tables {
+		timed := tableRow(times, table.Case, table.Variants)
+		if counted := tableRow(measured, table.SimulatedCase, table.Variants); isRecorded && len(counted.cells) > 0 {
+			text.WriteString("\n" + figures.Wrap(fmt.Sprintf("%s (counts at %s)", table.Title, counted.Name)) + countsBesideTimes(counted, timed))
+		} else if len(timed.cells) > 0 {
+			unit := results.UnitOf(results.Time, times)
+			text.WriteString("\n" + figures.Wrap(fmt.Sprintf("%s (%s)", table.Title, timesAre)) + fittedTables([]*row{timed}, timed.columns(unit), unit))
+		}
+	}
+
+	lines := [][]string{{"claim", "verdict", "speed-up", "times, " + timesAre}}
+	for _, v := range c.Claims.Judge(times, c.Threshold) {
+		lines = append(lines, []string{v.Text, string(v.Answer), v.Ratio, v.Evidence})
+	}
+	text.WriteString("\n" + figures.Table("", lines))
+	if warned := len(c.warnings()); warned > 0 {
+		fmt.Fprintf(&text, "%s warned of its samples in most rounds. The raw results have the warnings.\n",
+			map[bool]string{true: "One benchmark", false: fmt.Sprintf("Each of %d benchmarks", warned)}[warned == 1])
+	}
+	return text.String(), nil
+}
+
+// tableRow has the variants that ran. It is named without the benchmark's function, which the table's title stands for.
+func tableRow(set *results.Set, benchCase string, variants []string) *row {
+	r := &row{sets: []*results.Set{set}}
+	_, rest, _ := strings.Cut(benchCase, "/")
+	r.Name = cmp.Or(rest, benchCase)
+	for _, variant := range variants {
+		if b := set.Named(benchCase + "/variant=" + variant); b.Samples() > 0 {
+			r.cells = append(r.cells, cell{variant, b.Name, b})
+		}
+	}
+	return r
+}
+
+func countsBesideTimes(counted, timed *row) string {
+	t := newCountTable([]*row{counted})
+	for _, c := range counted.cells {
+		time := "-"
+		if slices.Contains(timed.columns(results.Unit{Name: results.Time}), c.column) {
+			time = figures.Duration(1e9 * verdict.Center(timed.values(c.column, results.Time)))
+		}
+		t.add(c.column, c.Benchmark, time)
+	}
+	return t.text([2]string{"recorded elsewhere,", "at " + timed.Name})
+}

@@ -1,0 +1,136 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/warptest/warptest/cmd/warptest/internal/bench/results"
+	"github.com/warptest/warptest/cmd/warptest/internal/bench/verdict"
+	"github.com/warptest/warptest/cmd/warptest/internal/figures"
+	"github.com/warptest/warptest/internal/backend"
+)
+
+// isCount reports whether a unit goes into a table of counts, and not one of its own.
+func isCount(unit results.Unit) bool { return unit.Exact && unit.Better != 0 }
+
+// A countTable has a line for each variant and a column for each count.
+type countTable struct {
+	units []string
+	// lines start with a label. One that has nothing more is a heading.
+	lines [][]string
+}
+
+// newCountTable leaves out the counts that are zero everywhere.
+func newCountTable(rows []*row) *countTable {
+	t := &countTable{}
+	for _, r := range rows {
+		for _, unit := range r.units() {
+			isSome := func(c cell) bool { return verdict.Center(c.Values[unit.Name]) != 0 }
+			if isCount(unit) && !slices.Contains(t.units, unit.Name) && slices.ContainsFunc(r.having(unit.Name), isSome) {
+				t.units = append(t.units, unit.Name)
+			}
+		}
+	}
+	// The testing package prints units by the alphabet.
+	place := func(unit string) uint { return uint(slices.Index(backend.TrafficUnits, unit)) }
+	slices.SortStableFunc(t.units, func(a, b string) int { return cmp.Compare(place(a), place(b)) })
+	return t
+}
+
+func (t *countTable) add(label string, b *results.Benchmark, more ...string) {
+	line := []string{label}
+	for _, unit := range t.units {
+		if line = append(line, "-"); b.Values[unit] != nil {
+			line[len(line)-1] = figures.Number(verdict.Center(b.Values[unit]))
+		}
+	}
+	t.lines = append(t.lines, append(line, more...))
+}
+
+// countsOf is the table for the rows of one benchmark function.
+func countsOf(rows []*row) string {
+	t := newCountTable(rows)
+	if len(t.units) == 0 {
+		return ""
+	}
+	for _, r := range rows {
+		if len(r.cells) == 1 && r.cells[0].column == "" {
+			t.add(r.Name, r.cells[0].Benchmark)
+			continue
+		}
+		t.lines = append(t.lines, []string{r.Name})
+		if r.isChange && len(r.cells) == 2 && !slices.ContainsFunc(t.units, r.differsIn) {
+			t.add("  both", r.cells[0].Benchmark)
+			continue
+		}
+		for _, c := range r.cells {
+			t.add("  "+c.column, c.Benchmark)
+		}
+	}
+	return t.text()
+}
+
+func (r *row) differsIn(unit string) bool {
+	cells := r.having(unit)
+	return len(cells) == 1 || len(cells) == 2 && verdict.Change(cells[0].Values[unit], cells[1].Values[unit]) != 0
+}
+
+// text gives each column a heading of two lines, as "load" over "sectors". more are the headings of what add was given beside the counts.
+func (t *countTable) text(more ...[2]string) string {
+	top, bottom := []string{""}, []string{""}
+	for _, unit := range t.units {
+		name := strings.TrimSuffix(unit, "/op")
+		cut := strings.LastIndex(name, "-")
+		top, bottom = append(top, strings.ReplaceAll(name[:max(cut, 0)], "-", " ")), append(bottom, name[cut+1:])
+	}
+	for _, heading := range more {
+		top, bottom = append(top, heading[0]), append(bottom, heading[1])
+	}
+	lines, widths := append([][]string{top, bottom}, t.lines...), make([]int, len(top))
+	for _, line := range lines {
+		for i := 0; i < len(line) && len(line) > 1; i++ {
+			widths[i] = max(widths[i], utf8.RuneCountInString(line[i]))
+		}
+	}
+	var text strings.Builder
+	for _, line := range lines {
+		laidOut := fmt.Sprintf("%-*s", widths[0], line[0])
+		for i := 1; i < len(line); i++ {
+			laidOut += fmt.Sprintf("  %*s", widths[i], line[i])
+		}
+		text.WriteString(strings.TrimRight(figures.Printable(laidOut), " ") + "\n")
+	}
+	return text.String()
+}
+
+// judgeTraffic ranks a row's variants by all of their sectors together, and names those with bank conflicts.
+func (r *row) judgeTraffic(rule verdict.Rule) string {
+	total := func(c cell, suffix string) (sum float64) {
+		for _, unit := range backend.TrafficUnits {
+			if strings.HasSuffix(unit, suffix) && c.Values[unit] != nil {
+				sum += verdict.Center(c.Values[unit])
+			}
+		}
+		return sum
+	}
+	sectors, totals := results.Unit{Name: "sectors", Better: -1, Exact: true}, &row{}
+	var conflicting []string
+	for _, c := range r.having(backend.TrafficUnits[0]) {
+		values := map[string][]float64{sectors.Name: {total(c, "-sectors/op")}}
+		totals.cells = append(totals.cells, cell{column: c.column, Benchmark: &results.Benchmark{Values: values}})
+		if total(c, "-conflicts/op") > 0 {
+			conflicting = append(conflicting, c.column)
+		}
+	}
+	if len(totals.cells) < 2 || len(newCountTable([]*row{r}).units) == 0 {
+		return ""
+	}
+	text := "by sectors, " + totals.judge(sectors, rule).text
+	if conflicting != nil {
+		text += "; there are bank conflicts in " + figures.List(conflicting)
+	}
+	return text
+}

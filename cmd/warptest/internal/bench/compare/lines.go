@@ -1,0 +1,77 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/warptest/warptest/cmd/warptest/internal/figures"
+	"github.com/warptest/warptest/internal/backend"
+	"github.com/warptest/warptest/internal/harness/annotate"
+)
+
+// A countedLine is one source line's part of one count.
+type countedLine struct {
+	file, text string
+	number     int
+	count      int64
+	// before is the count of the same line on the old side.
+	before int64
+}
+
+// countedLines reads the last notes on a benchmark, since each round repeats them.
+func countedLines(notes []annotate.Note, benchmark string, unit int) (lines []*countedLine) {
+	seen := map[string]bool{}
+	for _, note := range slices.Backward(notes) {
+		if note.Test != "Benchmark"+benchmark || seen[note.File] {
+			continue
+		}
+		seen[note.File] = true
+		source := strings.Split(note.Source, "\n")
+		for _, traffic := range note.Traffic {
+			line := &countedLine{file: note.File, number: traffic.Line, count: backend.Figures(traffic.Counts, traffic.Atomics)[unit]}
+			if 1 <= line.number && line.number <= len(source) {
+				line.text = strings.TrimSpace(source[line.number-1])
+			}
+			if line.count > 0 {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines
+}
+
+// grownLines names the source lines that add most to a count. An edit moves lines and changes them,
+// so they are paired by their text first, and the rest in their order.
+func grownLines(oldNotes, newNotes []annotate.Note, benchmark, unit string) (text string) {
+	const shown = 3
+	index := slices.Index(backend.TrafficUnits, unit)
+	if index < 0 {
+		return ""
+	}
+	old, current := countedLines(oldNotes, benchmark, index), countedLines(newNotes, benchmark, index)
+	for _, byText := range []bool{true, false} {
+		for _, line := range current {
+			isSame := func(other *countedLine) bool { return other.file == line.file && (!byText || other.text == line.text) }
+			if i := slices.IndexFunc(old, isSame); i >= 0 && line.before == 0 {
+				line.before = old[i].count
+				old = slices.Delete(old, i, i+1)
+			}
+		}
+	}
+	grown := slices.DeleteFunc(current, func(line *countedLine) bool { return line.count <= line.before })
+	slices.SortStableFunc(grown, func(a, b *countedLine) int { return cmp.Compare(b.count-b.before, a.count-a.before) })
+	for _, line := range grown[:min(len(grown), shown)] {
+		entry := fmt.Sprintf("    %s:%d: from %s to %s: %s", line.file, line.number,
+			figures.Number(float64(line.before)), figures.Number(float64(line.count)), line.text)
+		if letters := []rune(entry); len(letters) > figures.Columns {
+			entry = string(letters[:figures.Columns-1]) + "…"
+		}
+		text += figures.Printable(entry) + "\n"
+	}
+	if len(grown) > shown {
+		text += fmt.Sprintf("    and %s\n", figures.Count(float64(len(grown)-shown), "more line"))
+	}
+	return text
+}

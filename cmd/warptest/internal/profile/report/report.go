@@ -1,0 +1,121 @@
+// Package report makes one self-contained HTML page of benchmark results, profiles and annotated sources.
+package report
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"html/template"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/warptest/warptest/cmd/warptest/internal/bench/claims"
+	"github.com/warptest/warptest/cmd/warptest/internal/bench/results"
+	"github.com/warptest/warptest/cmd/warptest/internal/profile/ncu"
+	"github.com/warptest/warptest/cmd/warptest/internal/profile/nsys"
+	"github.com/warptest/warptest/cmd/warptest/internal/profile/show"
+	"github.com/warptest/warptest/internal/harness/annotate"
+)
+
+// A Report has what its files hold.
+type Report struct {
+	// Claims, if given, are judged at the top of the page. Threshold is the share up to which a difference counts as none.
+	Claims    *claims.File
+	Threshold float64
+
+	files    []string
+	sets     []*results.Set
+	traces   []*nsys.Summary
+	profiles []*ncu.Profile
+	notes    []annotate.Note
+}
+
+// Read tells each file's kind from its contents.
+func Read(ctx context.Context, paths []string) (*Report, error) {
+	if len(paths) == 0 {
+		return nil, errors.New("a report needs at least one file: the output of go test -bench, a profile, or annotations")
+	}
+	r := &Report{}
+	for _, path := range paths {
+		profile, err := show.Open(ctx, path)
+		if errors.Is(err, show.ErrNoProfile) {
+			err = r.addText(path)
+		} else if err == nil {
+			r.addProfile(profile)
+		}
+		if err != nil {
+			return nil, err
+		}
+		r.files = append(r.files, filepath.Base(path))
+	}
+	return r, nil
+}
+
+func (r *Report) addProfile(profile show.Profile) {
+	switch p := profile.(type) {
+	case *nsys.Summary:
+		r.traces = append(r.traces, p)
+	case *ncu.Profile:
+		r.profiles = append(r.profiles, p)
+	}
+}
+
+func (r *Report) addText(path string) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if text := string(data); strings.HasPrefix(text, annotate.Signature) {
+		notes, err := annotate.Read(path, text)
+		r.notes = append(r.notes, notes...)
+		return err
+	}
+	set, err := results.ReadFile(path)
+	r.sets = append(r.sets, set)
+	return err
+}
+
+//go:embed page.html page.css
+var assets embed.FS
+
+// page escapes every name for the place it stands in.
+var page = template.Must(template.ParseFS(assets, "page.*"))
+
+// WriteHTML writes the page. It has no script and loads nothing.
+func (r *Report) WriteHTML(w io.Writer) error {
+	families := r.families()
+	data := struct {
+		Files, Problems []string
+		Verdicts        verdicts
+		Families        []*family
+		Bandwidth       []template.HTML
+		Rooflines       []template.HTML
+		Phases          []*phaseChart
+		Timelines       []timeline
+		Counters        []ncu.Table
+		Listings        []*listing
+	}{Files: r.files, Families: families, Phases: phaseCharts(families), Timelines: r.timelines(), Listings: listings(r.notes)}
+	for _, set := range r.sets {
+		data.Problems = append(append(data.Problems, set.Failures...), set.Damage...)
+	}
+	for _, p := range r.profiles {
+		tables, err := p.Tables()
+		if err != nil {
+			return err
+		}
+		data.Counters = append(data.Counters, tables...)
+	}
+	var err error
+	if data.Verdicts, err = r.verdicts(); err != nil {
+		return err
+	}
+	if data.Bandwidth, err = inlineAll(bandwidthCharts(families)); err != nil {
+		return err
+	}
+	if data.Rooflines, err = inlineAll(rooflines(families)); err != nil {
+		return err
+	}
+	return page.ExecuteTemplate(w, "page.html", data)
+}

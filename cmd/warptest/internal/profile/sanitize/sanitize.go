@@ -1,0 +1,144 @@
+// Package sanitize runs tests under compute-sanitizer, and gives its reports in the simulator's form.
+package sanitize
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/warptest/warptest/cmd/warptest/internal/figures"
+	"github.com/warptest/warptest/cmd/warptest/internal/profile"
+	"github.com/warptest/warptest/cmd/warptest/internal/run/gotest"
+	"github.com/warptest/warptest/internal/sys/attach"
+)
+
+// Tools are the four, in the order they run.
+var Tools = []attach.Tool{attach.Memcheck, attach.Racecheck, attach.Initcheck, attach.Synccheck}
+
+// mostReports keeps a kernel that is wrong in every thread from printing for hours.
+const mostReports = 10_000
+
+var summary = regexp.MustCompile(`(?:ERROR|RACECHECK) SUMMARY: (\d+)`)
+
+// isHarmless tells a warning that leaves the checking whole from a complaint that it could not be done.
+func isHarmless(complaint string) bool {
+	return strings.HasPrefix(complaint, "Warning") && !strings.Contains(complaint, "not supported")
+}
+
+// Run writes the findings to out. If there are any, its error holds [profile.ErrFailed].
+func Run(ctx context.Context, s *profile.Session, tools []attach.Tool, out, progress io.Writer) error {
+	sanitizer, err := profile.Sanitizer.Find()
+	if err != nil {
+		return err
+	}
+	c := check{Session: s, sanitizer: sanitizer, out: out}
+	for _, binary := range s.Binaries {
+		for _, tool := range tools {
+			_, _ = fmt.Fprintln(progress, "running", tool, "on", binary.Name)
+			if err := c.run(ctx, tool, binary); err != nil {
+				return err
+			}
+		}
+	}
+	switch {
+	case c.findings > 0:
+		return fmt.Errorf("%w: %s", profile.ErrFailed, figures.Count(float64(c.findings), "finding"))
+	case c.failure != nil:
+		return c.failure
+	case !c.ran:
+		return s.NothingRan()
+	case c.tests == 0:
+		return errors.New("no test that ran used gputest or gpubench on the GPU, so nothing was checked; check -run and -bench")
+	}
+	_, err = fmt.Fprintf(out, "ok: no findings from %s in %s\n", figures.Count(float64(len(tools)), "tool"), figures.Count(float64(c.tests/len(tools)), "test"))
+	return err
+}
+
+type check struct {
+	*profile.Session
+	sanitizer       string
+	out             io.Writer
+	findings, tests int
+	ran             bool
+	// failure is from the first run that failed with no finding.
+	failure error
+}
+
+// faulted names the test after which the GPU did no more work.
+var faulted = regexp.MustCompile(`the GPU faulted in .*, launched by (\S+): CUDA_ERROR`)
+
+// runPastFaults runs the tests again without each one that ends the process's use of the GPU, so that those after it are checked too.
+func (c *check) runPastFaults(ctx context.Context, tool attach.Tool, binary gotest.Binary) (outcomes []profile.Outcome, err error) {
+	const mostFaults = 10
+	defer func() { c.Skip = "" }()
+	for range mostFaults {
+		outcome, err := c.Under(ctx, tool, []string{
+			c.sanitizer, "--tool=" + string(tool), fmt.Sprint("--print-limit=", mostReports), "--show-backtrace=device", "--report-api-errors=no",
+			// The tests after a defect that the tool itself catches can then still run.
+			"--destroy-on-device-error=kernel",
+		}, binary, io.Discard)
+		if err != nil {
+			return nil, err
+		}
+		outcomes = append(outcomes, outcome)
+		match := faulted.FindStringSubmatch(outcome.Output)
+		if match == nil {
+			break
+		}
+		c.Skip = strings.TrimPrefix(c.Skip+"|"+gotest.Exactly(match[1]), "|")
+	}
+	return outcomes, nil
+}
+
+func (c *check) run(ctx context.Context, tool attach.Tool, binary gotest.Binary) error {
+	outcomes, err := c.runPastFaults(ctx, tool, binary)
+	if err != nil {
+		return err
+	}
+	first, reports := outcomes[0], 0
+	var findings []*Finding
+	var complained []string
+	for _, outcome := range outcomes {
+		found, complaints := Parse(tool, outcome.Output)
+		complained = append(complained, slices.DeleteFunc(complaints, isHarmless)...)
+		for _, f := range found {
+			if !slices.ContainsFunc(findings, f.isSame) {
+				findings, reports = append(findings, f), reports+f.Reports
+				_, _ = fmt.Fprintln(c.out, f)
+			}
+		}
+	}
+	if len(complained) > 0 {
+		return c.cannotCheck(tool, binary, complained[0])
+	}
+	if reports >= mostReports {
+		_, _ = fmt.Fprintf(c.out, "%s stopped reporting after %d, so later tests may have more; mend these and run it again\n", tool, mostReports)
+	}
+	c.findings, c.ran, c.tests = c.findings+len(findings), c.ran || first.Ran(), c.tests+strings.Count(first.Output, attach.BeginMark)
+	if len(findings) > 0 {
+		return nil
+	}
+	if match := summary.FindStringSubmatch(first.Output); match != nil && match[1] != "0" {
+		return fmt.Errorf("%w: %s counts %s errors in a form that warptest does not know:\n%s", profile.ErrFailed, tool, match[1], first.Tail())
+	}
+	// A package with no GPU work makes the tool complain, which is no failure.
+	if !strings.Contains(first.Output, attach.BeginMark) && strings.Contains(first.Output, "\nPASS\n") {
+		return nil
+	}
+	verdict := first.Verdict(c.Session)
+	if verdict == nil && !summary.MatchString(first.Output) {
+		return c.cannotCheck(tool, binary, "it gave no summary, so it did not watch the tests")
+	}
+	c.failure = cmp.Or(c.failure, verdict)
+	return nil
+}
+
+func (c *check) cannotCheck(tool attach.Tool, binary gotest.Binary, cause string) error {
+	return fmt.Errorf("%s could not check %s: %s\nUse a compute-sanitizer that suits the driver; this one is %s.\n%s",
+		tool, binary.Name, cause, c.sanitizer, profile.SimulatorOffer)
+}

@@ -1,0 +1,137 @@
+// Package scaffold writes a first test and benchmark for each kernel of a file.
+package scaffold
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"fmt"
+	"go/build"
+	"go/format"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/warptest/warptest/gpu"
+	"github.com/warptest/warptest/internal/peek"
+	"github.com/warptest/warptest/internal/source"
+	"github.com/warptest/warptest/internal/sys/safefile"
+)
+
+//go:embed test.tmpl
+var testText string
+
+var testFile = template.Must(template.New("").Parse(testText))
+
+// Options are the command's flags.
+type Options struct {
+	source.Options
+	// Kernels, if given, replace those that the file is seen to define.
+	Kernels []string
+	Device  string
+}
+
+// Init writes NAME_test.go beside NAME.cu, and lists the kernels to log.
+func Init(path string, o Options, log io.Writer) error {
+	dir, stem := filepath.Dir(path), strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	// Go ignores a file that starts with _, and takes the end of a name such as copy_arm for a constraint.
+	output := filepath.Join(dir, strings.ToLower(identifier(stem))+"_test.go")
+	if _, err := os.Lstat(output); err == nil {
+		return fmt.Errorf("%s exists, and init overwrites nothing; move it away first", output)
+	}
+	file, err := source.Read(nil, path, o.Options)
+	if err != nil {
+		return err
+	}
+	kernels, err := describe(file, o, log)
+	if err != nil {
+		return err
+	}
+	var text bytes.Buffer
+	err = testFile.Execute(&text, map[string]any{
+		"Package": packageIn(dir), "File": filepath.Base(path), "Options": loadOptions(dir, o), "Kernels": kernels,
+		"UsesHalf": slices.ContainsFunc(kernels, (*kernel).usesHalf),
+	})
+	code, formatErr := format.Source(text.Bytes())
+	if err = cmp.Or(err, formatErr); err == nil {
+		test := safefile.Bytes(output, code)
+		test.MustBeNew = true
+		err = safefile.Write(test)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(log, "wrote %s. Its tests fail until you write each reference function.\n"+
+		"In a new module, run go mod init NAME and go mod tidy first.\n", output)
+	return err
+}
+
+func describe(file *source.File, o Options, log io.Writer) (kernels []*kernel, err error) {
+	names := o.Kernels
+	if names == nil {
+		names = plainKernels(file, log)
+	}
+	if len(names) == 0 {
+		return nil, fmt.Errorf("%s defines no kernel that can be named from its text; give each with -kernel, as in -kernel 'sum<float, 256>'", file.Name())
+	}
+	d, err := gpu.Open(o.Device)
+	if err != nil {
+		return nil, err
+	}
+	defer d.Close()
+	image, err := peek.Backend(d).Compile(file, names)
+	if err != nil {
+		return nil, err
+	}
+	taken := map[string]bool{}
+	for i, signature := range image.Signatures {
+		k := newKernel(names[i], signature.Params, file.Declaration(names[i], len(signature.Params)).Params, taken)
+		kernels = append(kernels, k)
+		_, _ = fmt.Fprintln(log, k.Prototype)
+	}
+	return kernels, nil
+}
+
+// plainKernels leaves out those whose name alone does not pick one function.
+func plainKernels(file *source.File, log io.Writer) (names []string) {
+	all := slices.DeleteFunc(file.Declarations(), func(d source.Declaration) bool { return !d.HasBody })
+	for _, d := range all {
+		namesakes := len(slices.DeleteFunc(slices.Clone(all), func(other source.Declaration) bool { return other.Name != d.Name }))
+		switch {
+		case d.Template:
+			_, _ = fmt.Fprintf(log, "%s is a template and is left out; name an instance, as in -kernel '%[1]s<float>'\n", d.Name)
+		case namesakes > 1:
+			_, _ = fmt.Fprintf(log, "%s is defined twice and is left out; name one, as in -kernel '%[1]s(float*, int)'\n", d.Name)
+		default:
+			names = append(names, d.Name)
+		}
+	}
+	return names
+}
+
+func packageIn(dir string) string {
+	if p, _ := build.ImportDir(dir, 0); p != nil && p.Name != "" {
+		return p.Name
+	}
+	return "kernels"
+}
+
+// loadOptions makes the folders relative to where the test will run.
+func loadOptions(dir string, o Options) (text string) {
+	for _, include := range o.IncludeDirs {
+		from, _ := filepath.Abs(dir)
+		to, _ := filepath.Abs(include)
+		if relative, err := filepath.Rel(from, to); err == nil && !filepath.IsAbs(include) {
+			include = relative
+		}
+		text += fmt.Sprintf(", gpu.IncludeDir(%q)", include)
+	}
+	for _, define := range o.Defines {
+		name, value, _ := strings.Cut(define, "=")
+		text += fmt.Sprintf(", gpu.Define(%q, %q)", name, value)
+	}
+	return text
+}

@@ -1,0 +1,128 @@
+package remote
+
+import (
+	"archive/tar"
+	"cmp"
+	"compress/gzip"
+	"crypto/rand"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/warptest/warptest/cmd/warptest/internal/run/bundle"
+	"github.com/warptest/warptest/internal/sys/safefile"
+)
+
+//go:embed run.sh
+var runScript []byte
+
+// A trip is what goes there, and where what comes back belongs.
+type trip struct {
+	files bundle.Files
+	mark  string
+	// homes has the folder here for each folder at the top there.
+	homes map[string]string
+}
+
+const moduleFolder = "module"
+
+var (
+	// forwarded are the settings that mean the same on any machine.
+	forwarded  = []string{"WARPTEST_SEED", "WARPTEST_TIMER", "WARPTEST_SIM_STEPS"}
+	setting    = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+	outputFlag = regexp.MustCompile(`(?s)^(-test\.(?:(outputdir|gocoverdir|fuzzcachedir)|\w+profile|trace|testlogfile)=)(/.*)$`)
+)
+
+func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+func planTrip(o Options, work string) (*trip, error) {
+	dir, err := os.Getwd()
+	root, rootErr := bundle.ModuleOf(dir)
+	if err = cmp.Or(err, rootErr); err != nil {
+		return nil, err
+	}
+	selected, err := bundle.Select(root, []string{dir}, o.Extra)
+	if err != nil {
+		return nil, err
+	}
+	t := &trip{mark: "warptest-" + rand.Text(), homes: map[string]string{moduleFolder: root}, files: bundle.Files{
+		"test": o.Command[0], "run.sh": filepath.Join(work, "run.sh"), "settings": filepath.Join(work, "settings"),
+	}}
+	for name, path := range selected {
+		t.files[filepath.Join(moduleFolder, name)] = path
+	}
+	within, _ := filepath.Rel(root, dir)
+	settings, err := t.settings(o, filepath.Join(moduleFolder, within))
+	return t, cmp.Or(err, os.WriteFile(t.files["settings"], []byte(settings), 0o600), os.WriteFile(t.files["run.sh"], runScript, 0o600))
+}
+
+// settings is the part of the script that varies, with every word quoted.
+func (t *trip) settings(o Options, dir string) (string, error) {
+	// Whoever sends a test away wants the GPU there, not a fallback.
+	env := []string{"WARPTEST_DEVICE=" + cmp.Or(os.Getenv("WARPTEST_DEVICE"), "gpu")}
+	for _, name := range forwarded {
+		if value := os.Getenv(name); value != "" {
+			env = append(env, name+"="+value)
+		}
+	}
+	var exports, args []string
+	for _, pair := range append(env, o.Env...) {
+		if exports = append(exports, quote(pair)); !setting.MatchString(pair) {
+			return "", fmt.Errorf("-env %s is no setting; give NAME=VALUE", pair)
+		}
+	}
+	folders := []string{quote(dir)}
+	for _, arg := range o.Command[1:] {
+		match := outputFlag.FindStringSubmatch(arg)
+		if match == nil {
+			args = append(args, quote(arg))
+			continue
+		}
+		folder, home, file := fmt.Sprint("output", len(t.homes)), match[3], ""
+		if match[2] == "" {
+			home, file = filepath.Split(home)
+		}
+		t.homes[folder], folders = home, append(folders, folder)
+		args = append(args, quote(match[1])+`"$top"/`+quote(folder+"/"+file))
+	}
+	return fmt.Sprintf("mark=%s\nexport %s\nset -- %s\nmkdir -p %s && cd %s\n",
+		t.mark, strings.Join(exports, " "), strings.Join(args, " "), strings.Join(folders, " "), quote(dir)), nil
+}
+
+// bringBack puts each file where the test would have written it here. Hidden ones, such as git's, stay there.
+func (t *trip) bringBack(from io.Reader) error {
+	unzipper, err := gzip.NewReader(from)
+	if err != nil {
+		return err
+	}
+	for archive := tar.NewReader(unzipper); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		folder, name, _ := strings.Cut(filepath.Clean(header.Name), "/")
+		isHidden := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return strings.HasPrefix(part, ".") })
+		if home := t.homes[folder]; home != "" && header.Typeflag == tar.TypeReg && !isHidden {
+			if err := save(filepath.Join(home, name), archive); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// save leaves an earlier file as it is if the connection breaks.
+func save(path string, data io.Reader) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return safefile.Write(safefile.Copy(path, data))
+}
