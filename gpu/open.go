@@ -3,22 +3,17 @@ package gpu
 import (
 	"github.com/warptest/warptest/internal/backend"
 	"github.com/warptest/warptest/internal/choice"
-	"github.com/warptest/warptest/internal/cuda"
-	"github.com/warptest/warptest/internal/sim"
 )
 
 // Properties describe a device: its name, size and launch limits.
 type Properties = backend.Properties
 
 // Devices lists the usable GPUs and then the simulator.
-func Devices() []Properties {
-	// Open says why, if there is no GPU.
-	gpus, _ := cuda.Devices()
-	var all []Properties
-	for _, d := range gpus {
+func Devices() (all []Properties) {
+	for _, d := range choice.All() {
 		all = append(all, d.Properties())
 	}
-	return append(all, sim.Device().Properties())
+	return all
 }
 
 // An OpenOption changes what [Open] returns.

@@ -115,7 +115,7 @@ var collectCommand = command{
 }
 
 var jobCommand = command{
-	name: "job", arguments: "FOLDER NUMBER", summary: "run one job of a cluster's run, as Slurm does", examples: []string{"night 0"}, isInternal: true,
+	name: "job", arguments: "FOLDER NUMBER", summary: "run one job of a cluster's run, as Slurm does", examples: []string{"night 0"},
 	define: func(*flag.FlagSet) action {
 		return func(ctx context.Context, args []string) error {
 			if len(args) != 2 {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/warptest/warptest/cmd/warptest/internal/project/inventory"
 	"github.com/warptest/warptest/cmd/warptest/internal/project/toolkit"
-	"github.com/warptest/warptest/internal/cuda"
 )
 
 var (
@@ -23,16 +22,13 @@ var (
 var toolkitCommand = command{
 	name: "toolkit", arguments: "[flags]",
 	summary:  "install nvcc from conda-forge, with a host compiler that it accepts, and print its path",
-	examples: []string{"", "-cuda " + cuda.OldRelease},
+	examples: []string{"", "-cuda 12.9"},
 	define: func(flags *flag.FlagSet) action {
 		var release string
-		choiceFlag(flags, &release, "cuda", "the CUDA `release`, where auto suits the driver and the cards", "auto", cuda.OldRelease, cuda.NewRelease)
+		choiceFlag(flags, &release, "cuda", "the CUDA `release`, where auto suits the driver and the cards", toolkit.Releases...)
 		return func(ctx context.Context, args []string) error {
 			if len(args) > 0 {
 				return errors.New("toolkit takes no arguments; see warptest toolkit -h")
-			}
-			if release == "auto" {
-				release = cuda.SuitedRelease()
 			}
 			nvcc, err := toolkit.Install(ctx, release, os.Stderr)
 			if err == nil {

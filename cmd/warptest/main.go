@@ -21,18 +21,34 @@ import (
 type command struct {
 	name, arguments, summary string
 	examples                 []string
-	// flagsComeFirst leaves all after the first argument to that. isInternal keeps it out of the overview.
-	flagsComeFirst, isInternal bool
+	// flagsComeFirst leaves all after the first argument to that.
+	flagsComeFirst bool
 	// define declares the flags, and returns what runs with the other arguments.
 	define func(*flag.FlagSet) action
 }
 
 type action func(ctx context.Context, args []string) error
 
-var commands = []command{
-	initCommand, runCommand, buildCommand, compareCommand, gateCommand, nsysCommand, ncuCommand, sanitizeCommand, showCommand, reportCommand,
-	bundleCommand, testCommand, remoteCommand, clusterCommand, collectCommand,
-	doctorCommand, toolkitCommand, devicesCommand, deviceCommand, nvccCommand, cleanCommand, serveCommand, jobCommand,
+// A group is the commands for one kind of job. One with no title is left out of the overview.
+type group struct {
+	title    string
+	commands []command
+}
+
+var groups = []group{
+	{"Your own code", []command{initCommand, runCommand, buildCommand}},
+	{"Benchmarks", []command{compareCommand, gateCommand, reportCommand}},
+	{"NVIDIA's tools", []command{nsysCommand, ncuCommand, sanitizeCommand, showCommand}},
+	{"A GPU elsewhere", []command{remoteCommand, bundleCommand, testCommand, clusterCommand, collectCommand}},
+	{"This machine", []command{doctorCommand, toolkitCommand, devicesCommand, deviceCommand, nvccCommand, cleanCommand}},
+	{"", []command{serveCommand, jobCommand}},
+}
+
+func allCommands() (all []command) {
+	for _, g := range groups {
+		all = append(all, g.commands...)
+	}
+	return all
 }
 
 // A failure gives exit status 1, or a test's own. Its message is empty if the output has said it all.
@@ -80,6 +96,7 @@ func run(ctx context.Context, args []string) error {
 		}
 		args = []string{args[1], "-h"}
 	}
+	commands := allCommands()
 	i := slices.IndexFunc(commands, func(c command) bool { return c.name == args[0] })
 	if i < 0 {
 		return fmt.Errorf("there is no command %q\n\n%s", args[0], overview())
@@ -103,9 +120,13 @@ func run(ctx context.Context, args []string) error {
 
 func overview() string {
 	var text strings.Builder
-	text.WriteString("usage: warptest COMMAND, where warptest COMMAND -h says more\n\n")
-	for _, c := range commands {
-		if !c.isInternal {
+	text.WriteString("usage: warptest COMMAND, where warptest COMMAND -h says more\n")
+	for _, g := range groups {
+		if g.title == "" {
+			continue
+		}
+		text.WriteString("\n" + g.title + "\n")
+		for _, c := range g.commands {
 			fmt.Fprintf(&text, "  %-9s %s\n", c.name, c.summary)
 		}
 	}

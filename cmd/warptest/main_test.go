@@ -90,7 +90,7 @@ func usesWarptest(ts *testscript.TestScript, _ bool, _ []string) {
 }
 
 func TestEveryCommandHasHelp(t *testing.T) {
-	for _, c := range commands {
+	for _, c := range allCommands() {
 		help, err := exec.Command("warptest", c.name, "-h").Output()
 		require.NoError(t, err)
 		assert.Regexp(t, `(?s)^usage: warptest `+c.name+`.*Examples:\n  warptest `+c.name, string(help))

@@ -80,7 +80,7 @@ var buildCommand = command{
 }
 
 var serveCommand = command{
-	name: "serve", summary: "be the simulator for what build has made, which starts this itself", examples: []string{""}, isInternal: true,
+	name: "serve", summary: "be the simulator for what build has made, which starts this itself", examples: []string{""},
 	define: func(*flag.FlagSet) action { return func(context.Context, []string) error { return program.Serve() } },
 }
 

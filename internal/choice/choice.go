@@ -15,6 +15,12 @@ import (
 	"github.com/warptest/warptest/internal/sys/obstacle"
 )
 
+// All lists the usable GPUs and then the simulator. [Choose] says why, if there is no GPU.
+func All() []backend.Device {
+	gpus, _ := cuda.Devices()
+	return append(slices.Clip(gpus), sim.Device())
+}
+
 // Choose takes a spec as gpu.Open does, and also says why it chose the device. It makes no context on a card.
 func Choose(spec string) (chosen backend.Device, reason string, err error) {
 	asked := fmt.Sprintf("device %q", spec)

@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 
+	"github.com/warptest/warptest/internal/cuda"
 	"github.com/warptest/warptest/internal/source"
 	"github.com/warptest/warptest/internal/sys/safefile"
 )
@@ -26,12 +27,18 @@ var packages = []string{
 	"gxx=12", "sysroot_linux-64=2.28",
 }
 
+// Releases are those that [Install] takes. The first stands for the one that suits the driver and the cards.
+var Releases = []string{"auto", cuda.OldRelease, cuda.NewRelease}
+
 // receiptName is the file that lists what was installed. It is written last, so a folder without it is half installed.
 const receiptName = "warptest-packages.txt"
 
 // Install makes a CUDA release the toolkit that warptest falls back on, and returns the path of its nvcc.
 // Each release has a folder of its own, so the one in use is unharmed if this fails.
 func Install(ctx context.Context, release string, log io.Writer) (nvcc string, err error) {
+	if release == Releases[0] {
+		release = cuda.SuitedRelease()
+	}
 	current, err := source.InstalledToolkit()
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(current), 0o777)
