@@ -6,9 +6,6 @@ import (
 	"strings"
 )
 
-// assemblyVersion is in the cache key. Change it with anything that this file or stubs.go writes.
-const assemblyVersion = "5"
-
 // The gaps, which runtime/module.h repeats.
 const (
 	variableGap = 4 << 10

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"crypto/sha256"
 	"embed"
 	"errors"
 	"fmt"
@@ -21,6 +22,11 @@ import (
 var files embed.FS
 
 const gxxAdvice = "the simulator needs g++ 12 or newer on x86-64, which WARPTEST_GXX can name"
+
+// editors are the Go files that change a kernel's source or assembly. They are in the cache's keys, so editing one rebuilds what it made.
+//
+//go:embed assembly.go compile.go program.go rewrite.go stubs.go watch.go
+var editors embed.FS
 
 // headerDir stands for the folder of our CUDA headers in messages and debug information.
 const headerDir = "<cuda>"
@@ -58,20 +64,23 @@ var kernelFlags = []string{
 var workerFlags = []string{"-std=c++20", "-O2", "-w", "-fno-exceptions", "-fno-stack-protector", "-fcf-protection=none",
 	"-U_FORTIFY_SOURCE", "-fvisibility-inlines-hidden", "-rdynamic", "-pthread"}
 
-func embedded(dir string) []string {
-	var texts []string
+// digestOf stands for the names and contents of all the files in a folder.
+func digestOf(fsys embed.FS, dir string) string {
+	hash := sha256.New()
 	// Reading an embedded file cannot fail.
-	_ = fs.WalkDir(files, dir, func(path string, _ fs.DirEntry, _ error) error {
-		text, _ := files.ReadFile(path)
-		texts = append(texts, path, string(text))
+	_ = fs.WalkDir(fsys, dir, func(path string, _ fs.DirEntry, _ error) error {
+		text, _ := fsys.ReadFile(path)
+		_, _ = fmt.Fprintf(hash, "%s\x00%s\x00", path, text)
 		return nil
 	})
-	return texts
+	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
 var (
-	headerTexts = sync.OnceValue(func() []string { return embedded("include") })
-	allTexts    = sync.OnceValue(func() []string { return embedded(".") })
+	// engineVersion changes with anything of ours that a compiled kernel depends on.
+	engineVersion = sync.OnceValue(func() string { return digestOf(files, "include") + digestOf(editors, ".") })
+	// protocol changes whenever the worker, a program and a server might not understand each other.
+	protocol = sync.OnceValue(func() string { return digestOf(files, ".") })
 )
 
 func buildWorker() (string, error) { return buildEmbedded("runtime/main.cc", ".worker", workerFlags) }
@@ -82,7 +91,7 @@ func buildEmbedded(main, suffix string, flags []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return cache.Get(slices.Concat([]string{gxx.Version, main}, flags, allTexts()), suffix, func(scratch, output string) error {
+	return cache.Get(append([]string{gxx.Version, main, protocol()}, flags...), suffix, func(scratch, output string) error {
 		if err := os.CopyFS(scratch, files); err != nil {
 			return err
 		}
@@ -120,7 +129,7 @@ func kernelRecipe(edit func(string) string) (source.Recipe, error) {
 		return source.Recipe{}, err
 	}
 	return source.Recipe{
-		Key:    slices.Concat([]string{gxx.Version, assemblyVersion, fmt.Sprint(edit != nil)}, kernelFlags, wrapped, aliases, headerTexts()),
+		Key:    []string{gxx.Version, engineVersion(), fmt.Sprint(edit != nil)},
 		Suffix: ".so", Repair: gxxAdvice, Rewrite: rewrite, Explain: explainRefusal,
 		Compile: func(scratch, unit string, flags []string, output string) error {
 			assembly, err := assemble(gxx, scratch, unit, slices.Concat(kernelFlags, flags), edit, func(text string) string {

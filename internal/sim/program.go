@@ -1,13 +1,11 @@
 package sim
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/warptest/warptest/internal/source"
 )
@@ -15,9 +13,6 @@ import (
 var hostFlags = []string{
 	"-O1", "-g1", "-w", "-fPIC", "-pthread", "-fmax-errors=10", "-ffunction-sections", "-fdata-sections", "-fno-strict-aliasing", "-D__WARPTEST_HOST__",
 }
-
-// protocol changes whenever a program and a server might not understand each other.
-var protocol = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(allTexts(), "\x00")))) })
 
 // Toolchain builds programs whose kernels run on the simulator.
 func Toolchain(p source.Program) (source.Toolchain, error) {
@@ -29,7 +24,7 @@ func Toolchain(p source.Program) (source.Toolchain, error) {
 	if err != nil || filepath.Base(server) != "warptest" {
 		server = "warptest"
 	}
-	key, flags := []string{gxx.Version, protocol(), assemblyVersion}, slices.Concat(hostFlags, p.HostFlags)
+	key, flags := []string{gxx.Version, protocol(), engineVersion()}, slices.Concat(hostFlags, p.HostFlags)
 	return source.Toolchain{
 		Key: append(key, server),
 		Recipe: func(file *source.File) (source.Recipe, error) {

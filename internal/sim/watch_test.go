@@ -80,3 +80,9 @@ func TestAWatchThatCannotStandIsLeftOut(t *testing.T) {
 	runBodies(t, "#define RECORD(name) struct name\nRECORD(R) { float sum; __device__ void add() { sum += 1; } };",
 		map[string]string{"R r = {}; r.add(); assert(r.sum == 1 && sizeof r == 4);": ""})
 }
+
+func TestCodeInARawStringIsLeftAlone(t *testing.T) {
+	const text = "{ float sum;\nfor (int i = 0; i < n; i += step) sum += f(\"x\"); }"
+	runBodies(t, "constexpr char plain[] = R\"({ float s; s += 1; }\n{ float t; t += 1; })\", delimited[] = R\"cu("+text+")cu\";",
+		map[string]string{fmt.Sprintf("assert(sizeof plain == 42 && sizeof delimited == %d);", len(text)+1): ""})
+}

@@ -21,8 +21,9 @@ func decode(data []byte) (string, error) {
 	return mendPasting(text), nil
 }
 
+// commentOrLiteral ends a raw string at the first closing that has a delimiter, if it opens with one.
 var commentOrLiteral = regexp.MustCompile(
-	`//(?:\\\n|[^\n])*|(?s:/\*.*?\*/)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'`)
+	`\b(?:u8|[uUL])?R"(?s:\(.*?\)|\w+\(.*?\)\w+)"|//(?:\\\n|[^\n])*|(?s:/\*.*?\*/)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'`)
 
 // blankComments turns comments into spaces, keeping every offset and line.
 func blankComments(text string) string {
