@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs the last commit as a new user would, from a module zip and from a git URL, and runs the README's example in a new module.
+# Installs the last commit as a new user would, from a module zip and from a git URL, and runs the README's example
+# and the tutorial in new modules.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 module=github.com/warptest/warptest
@@ -35,6 +36,10 @@ git -C "$checkout" show HEAD:go.mod >v0.0.1.mod
 echo '{"Version": "v0.0.1"}' >v0.0.1.info
 echo v0.0.1 >list
 use zip v0.0.1
+
+echo "the tutorial"
+mkdir "$dir/tutorial" && cd "$_"
+GOPATH=$PWD/go GOBIN='' bash <(awk -f "$checkout/scripts/tutorial.awk" "$checkout/docs/tutorial.md")
 
 git init --quiet --bare "$dir/repository"
 git -C "$dir/repository" fetch --quiet --depth 1 "file://$checkout" HEAD:refs/tags/v0.0.2
