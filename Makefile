@@ -59,5 +59,7 @@ setup: build/warptest
 	@device=$$(build/warptest device) && \
 	  if [ "$$device" != sim ] && ! build/warptest nvcc >/dev/null 2>&1; then build/warptest toolkit; fi
 
+# From an empty Go cache, the benchmarks' packages compile on the cores that the command's longest package leaves idle.
 build/warptest:
+	@$(if $(filter compare%,$(or $(MAKECMDGOALS),compare)),go list -export -test ./cmd/warptest ./benchmarks >/dev/null)
 	@go build -o $@ ./cmd/warptest

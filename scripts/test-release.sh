@@ -7,6 +7,7 @@ module=github.com/warptest/warptest
 dir=$(mktemp -d)
 trap 'rm -rf "$dir"' EXIT
 
+git cat-file -e "$release" 2>/dev/null || git fetch --quiet --unshallow
 mkdir "$dir/source"
 git archive "$release" | tar -x -C "$dir/source"
 go -C "$dir/source" build -o "$dir/warptest" ./cmd/warptest

@@ -56,7 +56,11 @@ func Load(d *gpu.Device, variant Variant) (*Step, error) {
 	if !known {
 		return nil, catalog.UnknownVariant(variant, Ladder)
 	}
-	k, err := catalog.Load(d, sources, "ladder.cu", p.kernel)
+	var steps []string
+	for _, step := range Ladder {
+		steps = append(steps, plans[step].kernel)
+	}
+	k, err := catalog.Load(d, sources, "ladder.cu", p.kernel, steps...)
 	if err != nil {
 		return nil, err
 	}

@@ -9,9 +9,12 @@ import (
 	"github.com/warptest/warptest/gpu"
 )
 
-// Load loads one kernel of a family's embedded sources.
-func Load(d *gpu.Device, sources fs.FS, file, name string) (*gpu.Kernel, error) {
-	module, err := d.Load(file, gpu.FS(sources), gpu.Instantiate(name))
+// Load loads one kernel of a family's embedded sources. If siblings are given, it is one of them, and they share one compilation.
+func Load(d *gpu.Device, sources fs.FS, file, name string, siblings ...string) (*gpu.Kernel, error) {
+	if siblings == nil {
+		siblings = []string{name}
+	}
+	module, err := d.Load(file, gpu.FS(sources), gpu.Instantiate(siblings...))
 	if err != nil {
 		return nil, err
 	}
