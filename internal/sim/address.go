@@ -6,10 +6,12 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
+	"golang.org/x/sys/unix"
 
 	"github.com/warptest/warptest/internal/backend"
 	"github.com/warptest/warptest/internal/source"
@@ -55,6 +57,14 @@ const nearby = slotLead / 2
 
 func distance(offset, size int64) int64 { return max(-offset, offset-size, 0) }
 
+// isHostMemory reports whether this process has something at an address. Go puts its heap
+// at random, so that can be among the addresses that device memory has in the worker.
+func isHostMemory(address uint64) bool {
+	page := uintptr(os.Getpagesize())
+	_, _, failure := unix.Syscall(unix.SYS_MSYNC, uintptr(address)&^(page-1), page, unix.MS_ASYNC)
+	return failure == 0
+}
+
 // objectAt returns nil for an address that is near nothing.
 func (l *launch) objectAt(r report) *object {
 	code := l.module.instance
@@ -67,6 +77,8 @@ func (l *launch) objectAt(r report) *object {
 		return o
 	case code.holds(backend.Ptr(r.address)):
 		return l.nearestSymbol(code.variables, r.address-code.base, "variable")
+	case isHostMemory(r.address):
+		return nil
 	}
 	owner := l.module.device.arena.owner(backend.Ptr(r.address))
 	argument := l.likeliestArgument(r)

@@ -105,7 +105,7 @@ func (l *launch) explainBadAddress(f *backend.Finding, r report) {
 	switch {
 	case o == nil && r.address < nullPage:
 		f.What, f.Fix = access+" through a null pointer", "pass a buffer, or test the pointer in the kernel"
-	case o == nil && isInArena(backend.Ptr(r.address)):
+	case o == nil && isInArena(backend.Ptr(r.address)) && !isHostMemory(r.address):
 		f.What, f.Fix = access+" far outside every buffer", farIndexFix
 	case o == nil:
 		f.What = access + " through a pointer that is not to device memory"
