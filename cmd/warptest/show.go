@@ -80,8 +80,7 @@ func writeTo(path string, inputs []string, write func(io.Writer) error) error {
 		return write(stdout)
 	}
 	for _, input := range inputs {
-		in, inErr := os.Stat(input)
-		if out, err := os.Stat(path); err == nil && inErr == nil && os.SameFile(in, out) {
+		if safefile.IsSame(input, path) {
 			return fmt.Errorf("%s is an input; give -o another path", path)
 		}
 	}

@@ -77,6 +77,13 @@ func Write(files ...File) error {
 	return nil
 }
 
+// IsSame reports whether two paths lead to one file that exists.
+func IsSame(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
 func (f File) begin() (*renameio.PendingFile, error) {
 	if _, err := os.Lstat(f.Path); err == nil && f.MustBeNew {
 		return nil, syscall.EEXIST

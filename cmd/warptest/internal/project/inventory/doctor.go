@@ -51,7 +51,7 @@ var trials = []struct {
 }
 
 var abilities = []struct{ what, needs string }{
-	{"test and run programs on the simulator", "g++ cache simulator"},
+	{"test and run programs on the simulator", onSimulator},
 	{"test, time and run programs on a GPU", onGPU},
 	{"time as exactly as nsys does", onGPU + " CUPTI"},
 	{"warptest nsys", onGPU + " nsys"},
@@ -61,7 +61,11 @@ var abilities = []struct{ what, needs string }{
 	{"warptest cluster", "srun"},
 }
 
-const onGPU = "cards nvcc cache toolkit GPU"
+// What it takes to run a kernel.
+const (
+	onSimulator = "g++ cache simulator"
+	onGPU       = "cards nvcc cache toolkit GPU"
+)
 
 // An examination has what Doctor has found so far.
 type examination struct {
@@ -118,7 +122,7 @@ func Doctor(w io.Writer) error {
 		text += "\nWhat is wrong, and how to mend it:\n" + e.advice
 	}
 	_, err := io.WriteString(w, text)
-	if e.lacks(abilities[0].needs) != "" && e.lacks(onGPU) != "" {
+	if e.lacks(onSimulator) != "" && e.lacks(onGPU) != "" {
 		return errors.New("no kernel can run here yet; the simulator needs only g++")
 	}
 	return err

@@ -69,16 +69,10 @@ func Install(ctx context.Context, release string, log io.Writer) (nvcc string, e
 	if err := renameio.Symlink(release, current); err != nil {
 		return "", err
 	}
-	if used, err := source.FindNVCC(); err == nil && !isSameFile(used.Path, nvcc) {
+	if used, err := source.FindNVCC(); err == nil && !safefile.IsSame(used.Path, nvcc) {
 		_, _ = fmt.Fprintf(log, "warptest finds another nvcc first, %s. To use the new one:\n  export WARPTEST_NVCC=%s\n", used.Path, nvcc)
 	}
 	return nvcc, nil
-}
-
-func isSameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 func create(ctx context.Context, prefix string, wanted []string, log io.Writer) error {
