@@ -1,7 +1,6 @@
 package toolkit
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -18,11 +17,8 @@ func compiles(nvcc string) error {
 	}
 	defer remove()
 	file := filepath.Join(work, "check.cu")
-	if err = os.WriteFile(file, []byte(program), 0o600); err == nil {
-		err = (&source.Compiler{Path: nvcc}).Run(work, "-arch=sm_75", file, "-o", filepath.Join(work, "check"))
+	if err := os.WriteFile(file, []byte(program), 0o600); err != nil {
+		return err
 	}
-	if err != nil {
-		return fmt.Errorf("%s is installed but cannot build a program; unset any NVCC_ variables and try again: %w", nvcc, err)
-	}
-	return nil
+	return (&source.Compiler{Path: nvcc}).Run(work, "-arch=sm_75", file, "-o", filepath.Join(work, "check"))
 }

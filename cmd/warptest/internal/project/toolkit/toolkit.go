@@ -55,16 +55,17 @@ func Install(ctx context.Context, release string, log io.Writer) (nvcc string, e
 
 	wanted := append([]string{"cuda-version=" + release}, packages...)
 	nvcc, receipt := filepath.Join(prefix, "bin", "nvcc"), filepath.Join(prefix, receiptName)
-	if listed, _ := os.ReadFile(receipt); !slices.Equal(strings.Fields(string(listed)), wanted) || compiles(nvcc) != nil {
+	if listed, _ := os.ReadFile(receipt); !slices.Equal(strings.Fields(string(listed)), wanted) {
 		if err := create(ctx, prefix, wanted, log); err != nil {
 			return "", err
 		}
-		if err := compiles(nvcc); err != nil {
-			return "", err
-		}
-		if err := safefile.Write(safefile.Bytes(receipt, []byte(strings.Join(wanted, "\n")+"\n"))); err != nil {
-			return "", err
-		}
+	}
+	// A whole toolkit is not deleted for failing this, since the cause may be the user's settings or a full TMPDIR.
+	if err := compiles(nvcc); err != nil {
+		return "", fmt.Errorf("%s cannot build a program; unset any NVCC_ variables, or delete %s to have it installed again: %w", nvcc, prefix, err)
+	}
+	if err := safefile.Write(safefile.Bytes(receipt, []byte(strings.Join(wanted, "\n")+"\n"))); err != nil {
+		return "", err
 	}
 	if err := renameio.Symlink(release, current); err != nil {
 		return "", err
