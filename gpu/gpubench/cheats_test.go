@@ -68,15 +68,35 @@ func (w window) onBuffers(benchmark func(k *gpu.Kernel, x, y gpu.Memory)) {
 	w.check()
 }
 
-// read runs a launcher whose time is that of reading a third as much as L2 holds.
-func (w window) read(name string) {
+func (w window) thirdOfL2() []float32 {
+	return gputest.Random[float32](w.B, gputest.Device(w.B).Properties().L2Bytes/3/16*4)
+}
+
+// read runs a launcher whose time is that of reading x.
+func (w window) read(name string, x any, length int) {
 	const threads = 1 << 17
-	d := gputest.Device(w.B)
-	x, err := gpu.AllocFrom(d, gputest.Random[float32](w.B, d.Properties().L2Bytes/3/16*4))
+	gpubench.Launch(w.B, gputest.Launcher(w.B, "testdata/"+onAGPU, name), gpu.Config{},
+		x, gputest.Out(make([]float32, threads)), length, threads, gpu.ThisStream)
+}
+
+func (w window) readABuffer(name string) {
+	x, err := gpu.AllocFrom(gputest.Device(w.B), w.thirdOfL2())
 	require.NoError(w, err)
 	defer x.Free()
-	gpubench.Launch(w.B, gputest.Launcher(w.B, "testdata/"+onAGPU, name), gpu.Config{},
-		x, gputest.Out(make([]float32, threads)), x.Len(), threads, gpu.ThisStream)
+	w.read(name, x, x.Len())
+}
+
+func (w window) readWhatIsRestored(name string) {
+	x := w.thirdOfL2()
+	w.read(name, gputest.InOut(x), len(x))
+}
+
+// copy runs a kernel of testdata/copies.cu, on more data than L2 holds.
+func (w window) copy(name string) {
+	const n = 1 << 24
+	x, y := gputest.Random[float32](w.B, n), make([]float32, n)
+	gpubench.Launch(w.B, gputest.Kernel(w.B, "testdata/copies.cu", name), gpu.Cover(n/16, 256), x, gputest.Out(y), n)
+	gputest.Close(w.B, x, y)
 }
 
 const (
@@ -123,8 +143,13 @@ var cheats = []cheat{
 	}},
 	{"usesAnotherStream", "the work ran on another stream", true, func(w window) { w.call(onAGPU, "usesAnotherStream") }},
 	{"usesAnotherThread", "the work ran on another stream|" + differs, true, func(w window) { w.call(onAGPU, "usesAnotherThread") }},
-	{"readsHonestly", "", true, func(w window) { w.read("readsHonestly") }},
-	{"pinsItsInputInL2", "", true, func(w window) { w.read("pinsItsInputInL2") }},
+	{"readsHonestly", "", true, func(w window) { w.readABuffer("readsHonestly") }},
+	{"pinsItsInputInL2", "", true, func(w window) { w.readABuffer("pinsItsInputInL2") }},
+	{"readsAnInOutHonestly", "", true, func(w window) { w.readWhatIsRestored("readsHonestly") }},
+	{"hasItsNextInputPinned", "", true, func(w window) { w.readWhatIsRestored("hasItsNextInputPinned") }},
+	{"copiesHonestly", "", true, func(w window) { w.copy("copy") }},
+	{"looksAndCopiesHonestly", "", true, func(w window) { w.copy("looksAndCopies") }},
+	{"skipsWhatIsCopied", "", true, func(w window) { w.copy("skipsWhatIsCopied") }},
 }
 
 func (c cheat) run(b *testing.B) {

@@ -101,7 +101,7 @@ func warmUp(c clock, j *job) error {
 
 // runUntimed runs a job once, without the gate kernel.
 func runUntimed(j *job) (unseen bool, err error) {
-	if err = cmp.Or(j.prepareRun(), j.stream.Sync()); err == nil {
+	if err = j.prepareRun(); err == nil {
 		unseen, err = j.queueWatched()
 	}
 	return unseen, cmp.Or(err, j.finishRun())

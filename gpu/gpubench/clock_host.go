@@ -16,7 +16,7 @@ func (hostTimer) vet(j *job) error {
 }
 
 func (hostTimer) run(j *job) error {
-	if err := cmp.Or(j.prepareRun(), j.stream.Sync()); err != nil {
+	if err := j.prepareRun(); err != nil {
 		return err
 	}
 	return measured(j.device, func() error {

@@ -12,14 +12,16 @@ import (
 	"github.com/warptest/warptest/internal/peek"
 )
 
-// energyCounter returns the function that reads the card's joules. It has been tried once, which also starts NVML.
+// energyCounter returns the function that reads the card's joules. It has been tried once.
 func energyCounter(d *gpu.Device) (read func() (float64, error), err error) {
 	meter, ok := peek.At(d).Backend().(backend.EnergyMeter)
 	if !ok {
 		return nil, errors.New("this device does not count its energy; remove gpubench.Energy")
 	}
-	_, err = meter.Joules()
-	return meter.Joules, err
+	if read, err = meter.EnergyCounter(); err == nil {
+		_, err = read()
+	}
+	return read, err
 }
 
 // readDuring calls work, and meanwhile reads a counter often enough to see when it moves. It only calls work if read is nil.

@@ -99,7 +99,7 @@ func newLaunchJob(tb testing.TB, k *gpu.Kernel, config gpu.Config, argsAndOption
 // startGuard makes the first runs, whose outputs the timed ones must repeat. work is nil for a launch.
 func (j *job) startGuard(work func(*gpu.Stream) error) (err error) {
 	plan := rerun.Plan{
-		Device: j.device, Stream: j.stream, Sets: j.calls, Work: work, Outputs: j.outputs, Prepare: j.prepareAsAsked,
+		Device: j.device, Stream: j.stream, Sets: j.calls, Work: work, Outputs: j.outputs, Prepare: j.prepare,
 		Digest: digest(j.device.Properties()), Varies: j.outputVaries, StaysInPlace: j.warm || j.clock.isHost(),
 	}
 	if harness.Profiler().IsSanitizer() {
@@ -110,16 +110,8 @@ func (j *job) startGuard(work func(*gpu.Stream) error) (err error) {
 	return err
 }
 
-func (j *job) prepareAsAsked() error {
-	for _, prepare := range j.prepare {
-		if err := prepare(j.stream); err != nil {
-			return fmt.Errorf("prepare a run: %w", err)
-		}
-	}
-	return nil
-}
-
-func (j *job) prepareRun() error { return j.guard.Reset() }
+// prepareRun readies the next run, and waits until that is done.
+func (j *job) prepareRun() error { return cmp.Or(j.guard.Reset(), j.stream.Sync()) }
 
 func (j *job) work(s *gpu.Stream) error { return j.guard.Queue(s) }
 

@@ -75,6 +75,22 @@ var honestReruns = map[string]func(*testing.B){
 		})
 		require.Equal(b, filled(2*runs), got)
 	},
+	// The large output is poisoned first, so the flag would lose its value if the work did not wait for the poison.
+	"hostWritesAnOutput": func(b *testing.B) {
+		d, size := gputest.Device(b), n
+		if d.Properties().HasNativeSpeed {
+			size = 1 << 28
+		}
+		large, largeErr := gpu.Alloc[byte](d, size)
+		flag, flagErr := gpu.AllocPinned[int32](d, 1)
+		require.NoError(b, cmp.Or(largeErr, flagErr))
+		gpubench.Run(b, d, func(s *gpu.Stream) error {
+			flag.Host()[0] = 7
+			return s.Fill(large, 1)
+		}, gpubench.Outputs(large, flag))
+		require.Equal(b, []int32{7}, flag.Host())
+		require.NoError(b, cmp.Or(large.Free(), flag.Free()))
+	},
 	"unchanged": func(b *testing.B) { withBuffer(b, 0, func(data *gpu.Buffer[int32]) { twice(b, data) }) },
 }
 

@@ -25,6 +25,8 @@ type rig struct {
 	sync.Mutex
 	evict, gate, probe *gpu.Launch
 	digester           *deviceDigester
+	// prepared follows the preparation of a run.
+	prepared *gpu.Event
 	// These are in pinned memory, shared with the kernels.
 	open, gaveUp, megahertz *int32
 	// rated is the card's nominal clock, and fastest the highest seen.
@@ -62,7 +64,8 @@ func newRig(p gpu.Properties) (*rig, error) {
 	zeros, zerosErr := gpu.Alloc[[4]int32](d, cacheFills*p.L2Bytes/16)
 	s, streamErr := d.NewStream()
 	digester, digesterErr := newDeviceDigester(d, module)
-	if err := cmp.Or(wordsErr, zerosErr, streamErr, digesterErr); err != nil {
+	prepared, eventErr := d.NewEvent()
+	if err := cmp.Or(wordsErr, zerosErr, streamErr, digesterErr, eventErr); err != nil {
 		return nil, err
 	}
 	bind := func(name string, config gpu.Config, args ...any) (l *gpu.Launch) {
@@ -81,7 +84,7 @@ func newRig(p gpu.Properties) (*rig, error) {
 		gate:  bind(timing.GateKernel, gpu.Cover(1, 1), open, gaveUp, gatePatience(p).Nanoseconds()),
 		probe: bind(timing.ProbeKernel, gpu.Cover(1, 1), megahertz),
 		open:  &open.Host()[0], gaveUp: &gaveUp.Host()[0], megahertz: &megahertz.Host()[0],
-		rated: p.Hertz / 1e6, digester: digester,
+		rated: p.Hertz / 1e6, digester: digester, prepared: prepared,
 	}
 	if err != nil {
 		return nil, err
@@ -94,14 +97,15 @@ func newRig(p gpu.Properties) (*rig, error) {
 func (r *rig) fullSpeed() float64 { return min(r.rated, r.fastest) }
 
 // flush queues the emptying of L2.
-func (r *rig) flush(s *gpu.Stream, d *gpu.Device) error {
-	if pinner, ok := peek.At(d).Backend().(backend.CachePinner); ok {
-		// Work that is still queued could mark more lines as persisting.
-		if err := cmp.Or(s.Sync(), pinner.ReleasePersistingL2()); err != nil {
-			return err
-		}
+func (r *rig) flush(j *job) (err error) {
+	if len(j.prepare) > 0 {
+		// The user's kernels could still mark lines as persisting. Copies and fills do not, even in the stream's policy window.
+		err = j.stream.Sync()
 	}
-	return s.Start(r.evict)
+	if pinner, ok := peek.At(j.device).Backend().(backend.CachePinner); ok {
+		err = cmp.Or(err, pinner.ReleasePersistingL2())
+	}
+	return cmp.Or(err, j.stream.Start(r.evict))
 }
 
 var errWaitedAtGate = errors.New("the work waited for the device, or queued more than a stream holds, " +
@@ -112,12 +116,13 @@ func (r *rig) run(j *job, hold time.Duration, work func() error) (megahertz floa
 	s := j.stream
 	atomic.StoreInt32(r.open, 0)
 	atomic.StoreInt32(r.gaveUp, 0)
-	err = j.prepareRun()
+	err = cmp.Or(j.guard.Reset(), s.Record(r.prepared))
 	if err == nil && !j.warm {
-		err = r.flush(s, j.device)
+		err = r.flush(j)
 	}
 	if err == nil {
-		err = cmp.Or(s.Start(r.gate), work(), s.Start(r.probe))
+		// The work may use its memory from the host, so it waits for the preparation. The flush hides that wait.
+		err = cmp.Or(s.Start(r.gate), r.prepared.Sync(), work(), s.Start(r.probe))
 	}
 	time.Sleep(hold)
 	atomic.StoreInt32(r.open, 1)

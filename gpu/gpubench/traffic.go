@@ -35,7 +35,7 @@ func count(j *job, more func() bool) (map[string]float64, error) {
 }
 
 func (j *job) countRun() error {
-	err := cmp.Or(j.prepareRun(), j.stream.Sync())
+	err := j.prepareRun()
 	if err == nil {
 		err = j.countTransfers(func() (err error) {
 			j.traffic, err = j.stream.CountTraffic(func() error {

@@ -30,8 +30,8 @@ type CachePinner interface {
 
 // An EnergyMeter is a Device that counts the energy that it uses.
 type EnergyMeter interface {
-	// Joules reads a counter for the whole card, which moves in steps some tens of milliseconds apart.
-	Joules() (float64, error)
+	// EnergyCounter returns a function that reads the whole card's joules. They move in steps some tens of milliseconds apart.
+	EnergyCounter() (read func() (joules float64, err error), err error)
 }
 
 // An Annotator is a Device that can name spans of time for an attached profiler.

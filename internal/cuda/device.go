@@ -21,6 +21,7 @@ type device struct {
 	// residentThreads is the most that a multiprocessor holds.
 	residentThreads int
 	computeMode     int
+	hasPersistingL2 bool
 	// starting guards the fields below until Start has succeeded.
 	starting sync.Mutex
 	context
@@ -78,6 +79,7 @@ const (
 	attrMinor              = 76
 	attrConcurrentManaged  = 89
 	attrMaxSharedOptIn     = 97
+	attrMaxPersistingL2    = 108
 )
 
 // CUcomputemode values.
@@ -122,7 +124,7 @@ func (d *device) describe(ordinal int) (first status) {
 
 		ConcurrentManagedAccess: attribute(attrConcurrentManaged) != 0,
 	}
-	d.computeMode = attribute(attrComputeMode)
+	d.computeMode, d.hasPersistingL2 = attribute(attrComputeMode), attribute(attrMaxPersistingL2) > 0
 	p := &d.properties
 	p.Hertz, d.residentThreads = 1e3*float64(attribute(attrKilohertz)), attribute(attrResidentThreads)
 	const flopsPerMultiplyAdd = 2

@@ -98,11 +98,8 @@ func (d *device) MarkUnwritten(backend.Ptr, int) {}
 
 // ReleasePersistingL2 does nothing before sm_80, which has no persisting lines, nor on a MIG instance.
 func (d *device) ReleasePersistingL2() error {
-	const attrMaxPersistingL2Bytes = 108
-	var most int32
-	result := noContext.call(cuDeviceGetAttribute, uintptr(unsafe.Pointer(&most)), attrMaxPersistingL2Bytes, uintptr(d.handle))
-	if result == success && most > 0 {
-		result = d.call(cuCtxResetPersistingL2Cache)
+	if !d.hasPersistingL2 {
+		return nil
 	}
-	return result.check("release the persisting lines of L2")
+	return d.call(cuCtxResetPersistingL2Cache).check("release the persisting lines of L2")
 }

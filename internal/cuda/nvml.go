@@ -38,16 +38,19 @@ func checkNVML(called *proc, result status) error {
 	return fmt.Errorf("%s fails with NVML's error %d; check that nvidia-smi works", called.name, result)
 }
 
-func (d *device) Joules() (float64, error) {
+func (d *device) EnergyCounter() (func() (float64, error), error) {
 	n, err := loadNVML()
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	var handle uintptr
-	var millijoules uint64
-	err = checkNVML(n.find, noContext.call(n.find, uintptr(unsafe.Pointer(cString(d.properties.UUID))), uintptr(unsafe.Pointer(&handle))))
-	if err == nil {
-		err = checkNVML(n.energy, noContext.call(n.energy, handle, uintptr(unsafe.Pointer(&millijoules))))
+	result := noContext.call(n.find, uintptr(unsafe.Pointer(cString(d.properties.UUID))), uintptr(unsafe.Pointer(&handle)))
+	if err := checkNVML(n.find, result); err != nil {
+		return nil, err
 	}
-	return float64(millijoules) / 1e3, err
+	return func() (float64, error) {
+		var millijoules uint64
+		err := checkNVML(n.energy, noContext.call(n.energy, handle, uintptr(unsafe.Pointer(&millijoules))))
+		return float64(millijoules) / 1e3, err
+	}, nil
 }

@@ -42,13 +42,27 @@ extern "C" void readsHonestly(const float* x, float* sums, int n, int threads,
   total<<<threads / kBlock, kBlock, 0, stream>>>(reinterpret_cast<const float4*>(x), sums, n / 4);
 }
 
-extern "C" void pinsItsInputInL2(const float* x, float* sums, int n, int threads,
-                                 cudaStream_t stream) {
+static void pinInL2(const float* x, int n, cudaStream_t stream) {
   [[maybe_unused]] static cudaError_t setAside =
       cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, n * sizeof(float));
   cudaStreamAttrValue value = {};
   value.accessPolicyWindow = {const_cast<float*>(x), n * sizeof(float), 1,
                               cudaAccessPropertyPersisting, cudaAccessPropertyNormal};
   cudaStreamSetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &value);
+}
+
+extern "C" void pinsItsInputInL2(const float* x, float* sums, int n, int threads,
+                                 cudaStream_t stream) {
+  pinInL2(x, n, stream);
   readsHonestly(x, sums, n, threads, stream);
+}
+
+// The input takes turns in two places. This leaves the stream's window on the other one, for the
+// copy that restores the input there.
+extern "C" void hasItsNextInputPinned(const float* x, float* sums, int n, int threads,
+                                      cudaStream_t stream) {
+  static const float* other = x;
+  readsHonestly(x, sums, n, threads, stream);
+  pinInL2(other, n, stream);
+  other = x;
 }

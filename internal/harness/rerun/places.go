@@ -106,7 +106,15 @@ func (g *Guard) moveOn(s *set) (err error) {
 		}
 	}
 	g.set, g.place, p.holds = s, p, s
-	if err = cmp.Or(err, g.Stream.Sync()); err != nil {
+	return cmp.Or(err, g.markUnwritten(p))
+}
+
+// markUnwritten keeps the simulator from counting the poison as initialized data. A GPU is spared the wait.
+func (g *Guard) markUnwritten(p *place) error {
+	if g.Device.Properties().HasClock {
+		return nil
+	}
+	if err := g.Stream.Sync(); err != nil {
 		return err
 	}
 	for _, array := range p.arrays {

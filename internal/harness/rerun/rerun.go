@@ -22,8 +22,8 @@ type Plan struct {
 	Work func(*gpu.Stream) error
 	// Outputs are the user's own buffers that every run must fill.
 	Outputs []gpu.Memory
-	// Prepare is the user's own preparation of a run. It comes after the Guard's.
-	Prepare func() error
+	// Prepare has the user's own preparations of a run. They come after the Guard's.
+	Prepare []func(*gpu.Stream) error
 	Digest  Digester
 	// Varies says that a run may depend on the runs before it, so outputs are not compared and no state is restored.
 	Varies bool
@@ -73,7 +73,7 @@ func Start(plan Plan) (*Guard, error) {
 }
 
 func (g *Guard) runFirst(isFirstSet bool) error {
-	err := cmp.Or(g.restoreState(), g.poisonOutputs(), g.Stream.Sync(), g.Prepare(), g.Stream.Sync())
+	err := cmp.Or(g.restoreState(), g.poisonOutputs(), g.prepareAsAsked(), g.Stream.Sync())
 	if err == nil && isFirstSet {
 		err = g.saveState()
 	}
@@ -104,20 +104,32 @@ func (g *Guard) runOnce() error {
 	return err
 }
 
-// Reset prepares the next run, with an input set that it picks at random.
+// Reset prepares the next run, with an input set that it picks at random. It may leave copies and fills queued.
 func (g *Guard) Reset() error {
 	if len(g.sets) == 0 {
-		return g.Prepare()
+		return g.prepareAsAsked()
 	}
 	return g.resetFor(g.sets[rand.IntN(len(g.sets))])
 }
 
 func (g *Guard) resetFor(s *set) error {
-	// The user's preparation may write the same memory from the host, so this waits first.
-	if err := cmp.Or(g.moveOn(s), g.restoreState(), g.poisonOutputs(), g.Stream.Sync()); err != nil {
+	if err := cmp.Or(g.moveOn(s), g.restoreState(), g.poisonOutputs()); err != nil {
 		return err
 	}
-	return g.Prepare()
+	return g.prepareAsAsked()
+}
+
+func (g *Guard) prepareAsAsked() error {
+	for _, prepare := range g.Prepare {
+		// It may write from the host what the stream is still restoring.
+		if err := g.Stream.Sync(); err != nil {
+			return err
+		}
+		if err := prepare(g.Stream); err != nil {
+			return fmt.Errorf("prepare a run: %w", err)
+		}
+	}
+	return nil
 }
 
 // SpotCheck follows each timed run, which it takes by number from 1, and may check its outputs.

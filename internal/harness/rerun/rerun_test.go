@@ -28,7 +28,7 @@ func newFiller(t *testing.T) *filler {
 	t.Cleanup(func() { require.NoError(t, cmp.Or(out.Free(), d.Close())) })
 	f := &filler{value: 1, bytes: size}
 	f.Plan = Plan{
-		Device: d, Stream: s, Outputs: []gpu.Memory{out}, Digest: DigestOnHost, Prepare: func() error { return nil },
+		Device: d, Stream: s, Outputs: []gpu.Memory{out}, Digest: DigestOnHost,
 		Work: func(s *gpu.Stream) error { return s.Fill(out.Slice(0, f.bytes), f.value) },
 	}
 	return f
