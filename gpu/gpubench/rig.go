@@ -111,18 +111,30 @@ func (r *rig) flush(j *job) (err error) {
 var errWaitedAtGate = errors.New("the work waited for the device, or queued more than a stream holds, " +
 	"so it cannot be timed on the device; remove the wait, or pass gpubench.HostClock()")
 
+// prepare queues all that comes before the work, with the gate kernel last.
+func (r *rig) prepare(j *job) error {
+	// Work that is more than a launch may use its memory from the host, so it must find the preparation complete.
+	// It waits for an event, so that the card goes on to the flush meanwhile.
+	mustWait := !j.isOneKernel
+	err := j.guard.Reset()
+	if mustWait {
+		err = cmp.Or(err, j.stream.Record(r.prepared))
+	}
+	if !j.warm {
+		err = cmp.Or(err, r.flush(j))
+	}
+	if err = cmp.Or(err, j.stream.Start(r.gate)); err != nil || !mustWait {
+		return err
+	}
+	return r.prepared.Sync()
+}
+
 // run queues the work behind the gate kernel, opens the gate after hold, and returns the card's clock rate at the end.
 func (r *rig) run(j *job, hold time.Duration, work func() error) (megahertz float64, err error) {
-	s := j.stream
 	atomic.StoreInt32(r.open, 0)
 	atomic.StoreInt32(r.gaveUp, 0)
-	err = cmp.Or(j.guard.Reset(), s.Record(r.prepared))
-	if err == nil && !j.warm {
-		err = r.flush(j)
-	}
-	if err == nil {
-		// The work may use its memory from the host, so it waits for the preparation. The flush hides that wait.
-		err = cmp.Or(s.Start(r.gate), r.prepared.Sync(), work(), s.Start(r.probe))
+	if err = r.prepare(j); err == nil {
+		err = cmp.Or(work(), j.stream.Start(r.probe))
 	}
 	time.Sleep(hold)
 	atomic.StoreInt32(r.open, 1)
