@@ -12,16 +12,13 @@ import (
 	"github.com/warptest/warptest/internal/peek"
 )
 
-// energyCounter returns the function that reads the card's joules. It has been tried once.
+// energyCounter returns the function that reads the card's joules.
 func energyCounter(d *gpu.Device) (read func() (float64, error), err error) {
 	meter, ok := peek.At(d).Backend().(backend.EnergyMeter)
 	if !ok {
 		return nil, errors.New("this device does not count its energy; remove gpubench.Energy")
 	}
-	if read, err = meter.EnergyCounter(); err == nil {
-		_, err = read()
-	}
-	return read, err
+	return meter.EnergyCounter()
 }
 
 // readDuring calls work, and meanwhile reads a counter often enough to see when it moves. It only calls work if read is nil.

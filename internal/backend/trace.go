@@ -31,6 +31,7 @@ type CachePinner interface {
 // An EnergyMeter is a Device that counts the energy that it uses.
 type EnergyMeter interface {
 	// EnergyCounter returns a function that reads the whole card's joules. They move in steps some tens of milliseconds apart.
+	// Its error says why the card or the machine cannot count them.
 	EnergyCounter() (read func() (joules float64, err error), err error)
 }
 

@@ -33,7 +33,7 @@ func checkNVML(called *proc, result status) error {
 		return nil
 	case notSupported, notFound:
 		return fmt.Errorf("this device does not count its energy (%s answers %d), which takes a whole card of sm_70 or newer; "+
-			"remove gpubench.Energy", called.name, result)
+			"leave out gpubench.Energy there", called.name, result)
 	}
 	return fmt.Errorf("%s fails with NVML's error %d; check that nvidia-smi works", called.name, result)
 }
@@ -48,9 +48,11 @@ func (d *device) EnergyCounter() (func() (float64, error), error) {
 	if err := checkNVML(n.find, result); err != nil {
 		return nil, err
 	}
-	return func() (float64, error) {
+	read := func() (float64, error) {
 		var millijoules uint64
 		err := checkNVML(n.energy, noContext.call(n.energy, handle, uintptr(unsafe.Pointer(&millijoules))))
 		return float64(millijoules) / 1e3, err
-	}, nil
+	}
+	_, err = read()
+	return read, err
 }

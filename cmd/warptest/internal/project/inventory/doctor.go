@@ -14,6 +14,7 @@ import (
 
 	"github.com/warptest/warptest/cmd/warptest/internal/figures"
 	"github.com/warptest/warptest/cmd/warptest/internal/profile"
+	"github.com/warptest/warptest/internal/backend"
 	"github.com/warptest/warptest/internal/compile"
 	"github.com/warptest/warptest/internal/cuda"
 	"github.com/warptest/warptest/internal/sys/cache"
@@ -31,6 +32,7 @@ var parts = []part{
 	{"cards", describeCards},
 	{"nvcc", func() (string, error) { return describe(compile.FindNVCC()) }},
 	{"CUPTI", cuda.FindCUPTI},
+	{"NVML", describeNVML},
 	{"nsys", profile.Nsys.Find},
 	{"ncu", profile.Ncu.Find},
 	{"counters", counterPermission},
@@ -55,6 +57,7 @@ var abilities = []struct{ what, needs string }{
 	{"have nvcc judge them there, and warptest resources", "nvcc cache toolkit"},
 	{"test, time and run programs on a GPU", onGPU},
 	{"time kernels as precisely as nsys does", onGPU + " CUPTI"},
+	{"measure their energy", onGPU + " NVML"},
 	{"warptest nsys", onGPU + " nsys"},
 	{"warptest ncu", onGPU + " ncu counters"},
 	{"warptest sanitize", onGPU + " sanitizer"},
@@ -158,6 +161,28 @@ func describeCards() (string, error) {
 		}
 	}
 	return strings.Join(names, "\n"), err
+}
+
+func describeNVML() (string, error) {
+	cards, err := cuda.Devices()
+	if err != nil {
+		return "", cuda.ErrNoDriver
+	}
+	return describeEnergyCounters(cards)
+}
+
+// describeEnergyCounters fails only if no card has one.
+func describeEnergyCounters(cards []backend.Device) (_ string, err error) {
+	var specs []string
+	for _, card := range cards {
+		if _, err = card.(backend.EnergyMeter).EnergyCounter(); err == nil {
+			specs = append(specs, card.Properties().Spec)
+		}
+	}
+	if len(specs) == 0 {
+		return "", err
+	}
+	return "reads the energy of " + strings.Join(specs, ", "), nil
 }
 
 func counterPermission() (string, error) {
