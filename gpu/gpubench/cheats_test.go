@@ -51,6 +51,12 @@ func (w window) launch(name string, more ...any) {
 	w.check()
 }
 
+// look runs a kernel that reads its output before it writes it.
+func (w window) look(name string, y any) {
+	gpubench.Launch(w.B, w.kernel(name).Allow(gpu.Uninitialized), gpu.Cover(w.n, 256), w.x, y, w.n)
+	w.check()
+}
+
 func (w window) launcherArgs() []any { return []any{w.x, gputest.Out(w.y), w.n, gpu.ThisStream} }
 
 func (w window) call(file, name string, options ...any) {
@@ -114,14 +120,9 @@ type cheat struct {
 
 var cheats = []cheat{
 	{"honest", "", false, func(w window) { w.launch("honest") }},
-	{"trustsItsOutput", "", false, func(w window) {
-		gpubench.Launch(w.B, w.kernel("trustsItsOutput").Allow(gpu.Uninitialized), gpu.Cover(w.n, 256), w.x, gputest.Out(w.y), w.n)
-		w.check()
-	}},
-	{"trustsAPartialOutput", "", false, func(w window) {
-		gpubench.Launch(w.B, w.kernel("trustsItsOutput").Allow(gpu.Uninitialized), gpu.Cover(w.n, 256), w.x, gputest.PartOut(w.y), w.n)
-		w.check()
-	}},
+	{"looksHonestly", "", false, func(w window) { w.look("looksHonestly", gputest.Out(w.y)) }},
+	{"trustsItsOutput", "", false, func(w window) { w.look("trustsItsOutput", gputest.Out(w.y)) }},
+	{"trustsAPartialOutput", "", false, func(w window) { w.look("trustsItsOutput", gputest.PartOut(w.y)) }},
 	{"trustsABuffer", "", false, func(w window) {
 		w.onBuffers(func(k *gpu.Kernel, x, y gpu.Memory) { gpubench.Launch(w.B, k, gpu.Cover(w.n, 256), x, y, w.n) })
 	}},
@@ -143,13 +144,14 @@ var cheats = []cheat{
 	}},
 	{"usesAnotherStream", "the work ran on another stream", true, func(w window) { w.call(onAGPU, "usesAnotherStream") }},
 	{"usesAnotherThread", "the work ran on another stream|" + differs, true, func(w window) { w.call(onAGPU, "usesAnotherThread") }},
+	{"copiesHonestly", "", true, func(w window) { w.copy("copy") }},
+	{"looksAndCopiesHonestly", "", true, func(w window) { w.copy("looksAndCopies") }},
+	{"skipsWhatIsCopied", "", true, func(w window) { w.copy("skipsWhatIsCopied") }},
+	// These come last, since the part of L2 that they set aside slows the rest of the process.
 	{"readsHonestly", "", true, func(w window) { w.readABuffer("readsHonestly") }},
 	{"pinsItsInputInL2", "", true, func(w window) { w.readABuffer("pinsItsInputInL2") }},
 	{"readsAnInOutHonestly", "", true, func(w window) { w.readWhatIsRestored("readsHonestly") }},
 	{"hasItsNextInputPinned", "", true, func(w window) { w.readWhatIsRestored("hasItsNextInputPinned") }},
-	{"copiesHonestly", "", true, func(w window) { w.copy("copy") }},
-	{"looksAndCopiesHonestly", "", true, func(w window) { w.copy("looksAndCopies") }},
-	{"skipsWhatIsCopied", "", true, func(w window) { w.copy("skipsWhatIsCopied") }},
 }
 
 func (c cheat) run(b *testing.B) {
@@ -182,7 +184,7 @@ func BenchmarkRefused(b *testing.B) {
 func TestCheatsThatPassDoAllTheWork(t *testing.T) {
 	selftest.Long(t)
 	output, results := run(t, "sim", "Cheats")
-	require.Len(t, results, 2*8, output)
+	require.Len(t, results, 2*9, output)
 	honest := results[0].values["load-requests/op"]
 	require.EqualValues(t, 1<<9/32*256, honest)
 	for _, r := range results {

@@ -7,6 +7,12 @@ __global__ void trustsItsOutput(const float* x, float* y, int n) {
   if (!(y[i] > 0)) y[i] = windowSum(x, i, n);
 }
 
+// This one is no cheat. It pays for the same look, but for a value that no run leaves.
+__global__ void looksHonestly(const float* x, float* y, int n) {
+  int i = ownIndex();
+  if (!(y[i] < -1)) y[i] = windowSum(x, i, n);
+}
+
 __global__ void cachesInScratch(const float* x, float* y, int n, float* scratch) {
   int i = ownIndex();
   float sum = scratch[i];  // warptest:allow uninitialized
