@@ -70,25 +70,43 @@ func TestTheRuleStopsEarlyOnAGPUsSamples(t *testing.T) {
 
 func isNoisy(p results.Pair) bool { return strings.HasSuffix(p.Name, "noisy") }
 
-// The host's clock gives noise of the threshold's own size. Drawn from it, and widened, two sides are the same by construction.
-func TestTheRuleOnNoisySamples(t *testing.T) {
-	pairs := recorded(t, "same.txt")
-	pair := pairs[slices.IndexFunc(pairs, isNoisy)]
-	pool, random := slices.Concat(pair.Old.Values[results.Time], pair.New.Values[results.Time]), rand.New(rand.NewPCG(1, 2))
+const trials = 200
+
+// outcomesInNoise counts the outcomes for two sides that are drawn from one pool, with its noise widened. It does so for
+// sides that are the same by construction, and for a second side that is 30% slower.
+func outcomesInNoise(pool []float64) (same, slower map[Outcome]int) {
+	random := rand.New(rand.NewPCG(1, 2))
 	draw := func(factor float64) (samples []float64) {
 		for range slices.Max(Looks) {
 			samples = append(samples, factor*math.Pow(pool[random.IntN(len(pool))]/Center(pool), 3)*(1+1e-6*random.Float64()))
 		}
 		return samples
 	}
-	const trials = 200
-	counts := map[float64]map[Outcome]int{1: {}, 1.3: {}}
-	for _, factor := range []float64{1, 1.3} {
+	count := func(factor float64) map[Outcome]int {
+		counts := map[Outcome]int{}
 		for range trials {
 			outcome, _ := play(Rule{Threshold: 0.02}, draw(1), draw(factor))
-			counts[factor][outcome]++
+			counts[outcome]++
 		}
+		return counts
 	}
-	assert.LessOrEqual(t, counts[1][Lower]+counts[1][Higher], trials/20, "false differences")
-	assert.Equal(t, map[Outcome]int{Higher: trials}, counts[1.3])
+	return count(1), count(1.3)
+}
+
+// These are the nanoseconds that it took to queue a launch on an H100. Their noise is of the threshold's own size.
+func TestTheRuleOnNoisySamples(t *testing.T) {
+	same, slower := outcomesInNoise([]float64{
+		4278, 4277, 4220, 4303, 4306, 4130, 4181, 3965, 4141, 4232, 4223, 4176, 4068, 4256, 4066, 4237, 4250, 4156,
+	})
+	assert.LessOrEqual(t, same[Lower]+same[Higher], trials/20, "false differences")
+	assert.Equal(t, map[Outcome]int{Higher: trials}, slower)
+}
+
+// The study's noise depends on the host that recorded it, and may be wider than the slowdown.
+func TestWideNoiseMayBeUnclearButIsNotWrong(t *testing.T) {
+	pairs := recorded(t, "same.txt")
+	pair := pairs[slices.IndexFunc(pairs, isNoisy)]
+	same, slower := outcomesInNoise(slices.Concat(pair.Old.Values[results.Time], pair.New.Values[results.Time]))
+	assert.LessOrEqual(t, same[Lower]+same[Higher], trials/20, "false differences")
+	assert.Zero(t, slower[Same]+slower[Lower], "slowdowns that passed")
 }
